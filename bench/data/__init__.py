@@ -1,0 +1,1 @@
+"""Datasets, and the tasks made from them."""

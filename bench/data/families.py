@@ -1,0 +1,50 @@
+"""Rfam 14.2 families, types and clans of the bpRNA and bpRNA-new RNAs."""
+
+import csv
+import gzip
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+from bench.structure import Rna
+
+
+@dataclass(frozen=True)
+class Family:
+    label: str
+    type: str | None = None
+    clan: str | None = None
+
+
+# Families that no bpRNA RNA stands for, or that go by another name in ArchiveII.
+_OTHERS = {
+    "5s": Family("5S rRNA"),
+    "16s": Family("16S rRNA"),
+    "23s": Family("23S rRNA"),
+    "srp": Family("SRP"),
+    "grp1": Family("group I intron"),
+    "RNaseP": Family("RNase P"),
+    "RF00005": Family("tRNA", "Gene; tRNA", "CL00001"),
+    "RF01855": Family("Plant_SRP", "Gene", "CL00003"),
+}
+
+
+@cache
+def _tables() -> tuple[dict[str, str], dict[str, Family]]:
+    text = gzip.decompress(files("bench.data").joinpath("families.csv.gz").read_bytes()).decode()
+    rows = [row for row in csv.DictReader(text.splitlines()) if row["family"]]
+    families = {row["family"]: Family(row["family_name"], row["rfam_type"] or None, row["clan"] or None) for row in rows}
+    return {row["id"]: row["family"] for row in rows}, families | _OTHERS
+
+
+def describe_family(name: str) -> Family:
+    return _tables()[1].get(name, Family(name))
+
+
+def with_family(rna: Rna) -> Rna:
+    """A bpRNA or bpRNA-new RNA with its family and clan, where they are known."""
+    return with_clan(replace(rna, family=_tables()[0].get(rna.id)))
+
+
+def with_clan(rna: Rna) -> Rna:
+    return replace(rna, clan=describe_family(rna.family).clan) if rna.family and not rna.clan else rna

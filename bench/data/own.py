@@ -1,0 +1,69 @@
+"""A user's own dataset: files, or a table on the hub."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bench.data.datasets import Dataset
+from bench.data.families import with_clan
+from bench.data.splits import content_hash
+from bench.errors import UserError
+from bench.settings import Settings
+from bench.structure import ReadOptions, Record, read
+from bench.structure.formats.rows import records_from
+from bench.structure.reader import split_name, without_repeats
+
+
+class HubTable(Settings):
+    hub: str
+    revision: str | None = None
+    config: str | None = None
+
+
+def own_dataset(data: Path | HubTable, options: ReadOptions, *, folders_are_families: bool) -> Dataset:
+    records = read(data, options) if isinstance(data, Path) else _read_hub(data, options)
+    rnas = [record.rna() for record in records]
+    if folders_are_families and not any(rna.family for rna in rnas):
+        rnas = [
+            replace(rna, family=record.folders[-1] if record.folders else None)
+            for rna, record in zip(rnas, records, strict=True)
+        ]
+    rnas = [with_clan(rna) for rna in rnas]
+    splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
+    folds = {record.id: record.fold for record in records if record.fold}
+    name = data.name if isinstance(data, Path) else data.hub
+    pinned = f"{data.hub}@{data.revision}" if isinstance(data, HubTable) and data.revision else None
+    revision = pinned or content_hash(sorted(rnas, key=lambda rna: rna.id))
+    return Dataset(name, rnas, revision, splits=splits, given_folds=lambda: folds, found_in=(Path(name).stem, name))
+
+
+def _read_hub(table: HubTable, options: ReadOptions) -> list[Record]:
+    try:
+        parts = _load(table)
+    except Exception as error:  # the library's errors have no common base
+        raise UserError(f"{table.hub}: cannot load the hub dataset ({str(error).strip() or repr(error)})") from None
+    records = []
+    for split, part in parts.items():
+        rows = [(f"{table.hub}, {split} row {number}", row) for number, row in enumerate(part, 1)]
+        for number, record in enumerate(records_from(part.column_names, rows, table.hub, options), 1):
+            record.id = record.id or f"{split}_{number}"
+            # A table without splits is delivered as a lone "train".
+            record.split = record.split or (str(split) if len(parts) > 1 else None)
+            records.append(record)
+    if not records:
+        raise UserError(f"{table.hub}: no structures found")
+    return without_repeats(records)
+
+
+def _load(table: HubTable) -> Any:
+    import datasets
+
+    datasets.disable_progress_bars()
+    where = {"path": table.hub, "name": table.config, "revision": table.revision}
+    parts = datasets.load_dataset(**where)
+    first = next(iter(parts.values()))
+    if first.info.builder_name != "csv":
+        return parts
+    # The CSV loader guesses types, which would turn the ids 007 and NA into 7 and nothing.
+    text = datasets.Features({column: datasets.Value("string") for column in first.column_names})
+    return datasets.load_dataset(**where, features=text, keep_default_na=False)

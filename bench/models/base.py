@@ -1,0 +1,128 @@
+"""What a model is: a representation, scored through the probe, or a predictor, scored as it is.
+
+A test RNA reaches a model only as a Query, which has no structure.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PositiveInt
+
+from bench.data.sources import Sources
+from bench.settings import Settings, without_folders
+from bench.structure import Pairs, Query, Rna
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+PairedProbabilities = Callable[[Sequence[Query]], list[Floats]]
+
+PROBE_MAX_LENGTH = 1000  # training takes about 1.4 kB for each of the L x L cells
+
+
+@dataclass(frozen=True)
+class Prediction:
+    pairs: Pairs
+    paired: Floats | None = None  # each base's probability of being paired, if the model has one
+
+
+@dataclass(frozen=True)
+class NoPrediction:
+    reason: str  # a short phrase with no path in it; results count RNAs by reason
+
+
+Answer: TypeAlias = Prediction | NoPrediction
+
+
+@dataclass
+class Fit:
+    """How training went."""
+
+    backend: str
+    seconds: float
+    epochs: int = 0
+    best_epoch: int | None = None
+    precision: str | None = None
+    curves: dict[str, list[float]] = field(default_factory=dict)  # one value per epoch
+    threshold: float | None = None
+    threshold_f1: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Context:
+    """What the runner lends a model for one job."""
+
+    threads: int = 1
+    seed: int = 0
+    progress: Callable[[str, int, int], None] = lambda note, done, total: None
+    # Lets the runner draw a held-out curve. It returns nothing, so it cannot steer training.
+    observe: Callable[[PairedProbabilities], None] = lambda probabilities: None
+
+
+@runtime_checkable
+class Representation(Protocol):
+    def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
+        """An L x D array for each query, in order."""
+
+
+@runtime_checkable
+class Predictor(Protocol):
+    def predict(self, queries: Sequence[Query], context: Context) -> Iterable[Answer]:
+        """An answer for each query, in order."""
+
+
+@runtime_checkable
+class Trainable(Predictor, Protocol):
+    def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit: ...
+
+
+DESCRIPTIVE = {"description", "citation", "licence", "training_data", "role", "publish_structures"}
+
+
+class Model(Settings):
+    """A [models.NAME] table. Each kind adds its settings, and the methods of one protocol above."""
+
+    cached: ClassVar[bool] = True  # its output depends on the sequence alone, and is worth keeping
+    imported: ClassVar[bool] = False  # it reads predictions made elsewhere
+
+    kind: str
+    max_length: PositiveInt = PROBE_MAX_LENGTH
+    description: str = ""
+    citation: str = ""
+    licence: str = ""
+    training_data: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
+    role: Literal["floor", "baseline", "control"] | None = None
+    publish_structures: bool = True
+
+    @property
+    def protocol(self) -> Literal["probe", "predictor", "published"]:
+        return "probe" if isinstance(self, Representation) else "predictor"
+
+    def variants(self, name: str) -> dict[str, "Model"]:
+        """The named models that this table stands for."""
+        return {name: self}
+
+    def for_task(self, task: str, sources: Sources) -> "Model":
+        """The model as it will run on a task. Raises Unavailable to be skipped."""
+        return self
+
+    def fingerprint(self) -> str:
+        """Names whatever decides the output besides the settings: weights, files, a library's version."""
+        return ""
+
+    def notes(self, queries: Sequence[Query]) -> dict[str, int]:
+        """Counts worth reporting about a job's RNAs, such as unknown tokens."""
+        return {}
+
+    def departures(self) -> dict[str, Any]:
+        """The settings that depart from a published protocol."""
+        return {}
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that decide the output."""
+        return self.changed(exclude=DESCRIPTIVE)
+
+    def public_settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = without_folders(self.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_none=True))
+        return settings

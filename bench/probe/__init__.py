@@ -1,0 +1,1 @@
+"""The pair_conv probe: the one head through which every representation is scored."""

@@ -1,0 +1,75 @@
+"""The C kernel in kernel/, as a backend. ctypes releases the GIL, so threads run it side by side."""
+
+import threading
+from ctypes import c_double, c_size_t, c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.models.base import Floats
+from bench.probe.backend import Example
+from bench.probe.builds import library
+from bench.probe.head import DILATIONS, PairHead
+
+CACHE_LINE = 64
+
+
+def _kernel_order() -> tuple[NDArray[np.intp], int]:
+    """Where each of head.c's Weights stands in PairHead's vector, and that vector's length."""
+    places, total = {}, 0
+    for name, parameter in PairHead().named_parameters():
+        index = np.arange(total, total + parameter.numel()).reshape(parameter.shape)
+        places[name] = index.transpose(2, 3, 1, 0) if index.ndim == 4 else index.T
+        total += parameter.numel()
+    block = ("norm.weight", "norm.bias", "narrow.weight", "narrow.bias", "spatial.weight", "widen.weight")
+    names = ["project.weight", "project.bias", "stem.weight"]
+    names += [f"blocks.{number}.{name}" for number in range(len(DILATIONS)) for name in block]
+    names += ["norm.weight", "norm.bias", "output.weight", "output.bias"]
+    return np.concatenate([places[name].ravel() for name in names]), total
+
+
+def _aligned(size: int) -> Floats:
+    memory = np.empty(size + CACHE_LINE // 4, dtype=np.float32)
+    return memory[-memory.ctypes.data % CACHE_LINE // 4 :][:size]
+
+
+def _pointer(array: NDArray[Any]) -> c_void_p:
+    return array.ctypes.data_as(c_void_p)
+
+
+class NativeBackend:
+    def __init__(self, build: str) -> None:
+        kernel = library(build)
+        assert kernel is not None, "choose_backend offers only installed builds"
+        kernel.loss.restype = c_double
+        kernel.memory_needed.restype = kernel.weight_count.restype = c_size_t
+        self.name, self.kernel = build, kernel
+        self.order, self.size = _kernel_order()
+        assert kernel.weight_count() == len(self.order), "the kernel was built from other source; reinstall"
+        self.weights = _aligned(len(self.order))
+        self.per_thread = threading.local()
+
+    def load(self, weights: Floats) -> None:
+        self.weights[:] = weights[self.order]
+
+    def logits(self, features: Floats) -> Floats:
+        logits = np.empty((len(features),) * 2, dtype=np.float32)
+        self.kernel.logits(*self._arguments(features), _pointer(logits))
+        return logits
+
+    def loss(self, example: Example) -> float:
+        return float(self.kernel.loss(*self._arguments(example.features), _pointer(example.paired()), None))
+
+    def loss_and_gradient(self, example: Example) -> tuple[float, Floats]:
+        packed, gradient = _aligned(len(self.order)), np.zeros(self.size, dtype=np.float32)
+        loss = self.kernel.loss(*self._arguments(example.features), _pointer(example.paired()), _pointer(packed))
+        gradient[self.order] = packed
+        return loss, gradient
+
+    def _arguments(self, features: Floats) -> tuple[c_void_p, c_void_p, int, c_void_p]:
+        needed = self.kernel.memory_needed(len(features))
+        if len(getattr(self.per_thread, "memory", ())) < needed:
+            self.per_thread.memory = _aligned(needed)
+        features = np.ascontiguousarray(features, dtype=np.float32)
+        return _pointer(self.weights), _pointer(features), len(features), _pointer(self.per_thread.memory)

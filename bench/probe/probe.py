@@ -1,0 +1,84 @@
+"""A representation with the probe on top, which makes it a predictor that trains."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import islice
+
+import numpy as np
+
+from bench.cache import Arrays
+from bench.errors import UserError
+from bench.models.base import Context, Fit, Floats, Prediction, Representation
+from bench.probe.backend import Backend, Example, TorchBackend
+from bench.probe.builds import choose_backend
+from bench.probe.decoding import Decoded, decode, f1_by_threshold
+from bench.probe.native import NativeBackend
+from bench.probe.reduction import Reduction, fit_reduction
+from bench.probe.settings import MIN_SPAN, THRESHOLDS, ProbeSettings
+from bench.probe.training import single_threaded_pool, train_head
+from bench.structure import Query, Rna
+
+CHUNK = 64  # RNAs decoded side by side
+
+
+def make_backend(wanted: str) -> Backend:
+    name = choose_backend(wanted)
+    return TorchBackend() if name == "torch" else NativeBackend(name)
+
+
+class Probe:
+    def __init__(self, representation: Representation, settings: ProbeSettings) -> None:
+        self.representation, self.settings = representation, settings
+        self.backend = make_backend(settings.backend)
+        self.width: int | None = None
+
+    def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
+        self.reduction = fit_reduction(self._embed([rna.query() for rna in train], context))
+        train_examples, validation_examples = self._examples(train, context), self._examples(validation, context)
+        self.weights, self.fitted = train_head(self.backend, train_examples, validation_examples, self.settings, context)
+        decoded = list(self._decode([rna.query() for rna in validation], context))
+        self.fitted.threshold_f1 = f1_by_threshold(validation, decoded)
+        self.fitted.threshold = THRESHOLDS[int(np.argmax(self.fitted.threshold_f1))]
+        return self.fitted
+
+    def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Prediction]:
+        assert self.fitted.threshold is not None
+        for decoded in self._decode(queries, context):
+            yield Prediction(decoded.above(self.fitted.threshold))
+
+    def state(self) -> Arrays:
+        return {"weights": self.weights, "fit": np.array(json.dumps(asdict(self.fitted))), **vars(self.reduction)}
+
+    def restore(self, state: Arrays) -> Fit:
+        self.weights, self.reduction = state["weights"], Reduction(state["mean"], state["matrix"])
+        self.width, self.fitted = len(state["mean"]), Fit(**json.loads(state["fit"].item()))
+        return self.fitted
+
+    def _examples(self, rnas: Sequence[Rna], context: Context) -> list[Example]:
+        embeddings = self._embed([rna.query() for rna in rnas], context)
+        return [Example(self.reduction(embedding), rna.pairs) for rna, embedding in zip(rnas, embeddings, strict=True)]
+
+    def _embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
+        embeddings = self.representation.embed(queries, context)
+        for done, (query, embedding) in enumerate(zip(queries, embeddings, strict=True), 1):
+            self.width = self.width or embedding.shape[-1]
+            if embedding.shape != (len(query.sequence), self.width):
+                expected = (len(query.sequence), self.width)
+                raise UserError(f"the embedding of {query.id!r} has shape {embedding.shape}, not {expected}")
+            if not np.isfinite(embedding).all():
+                raise UserError(f"the embedding of {query.id!r} holds NaN or infinity")
+            context.progress("embedding", done, len(queries))
+            yield embedding
+
+    def _decode(self, queries: Sequence[Query], context: Context) -> Iterator[Decoded]:
+        def one(item: tuple[Query, Floats]) -> Decoded:
+            sequence, features = item[0].sequence, item[1]
+            too_short = len(sequence) <= MIN_SPAN
+            return decode(sequence, np.zeros((len(sequence),) * 2) if too_short else self.backend.logits(features))
+
+        self.backend.load(self.weights)
+        items = zip(queries, map(self.reduction, self._embed(queries, context)), strict=True)
+        with single_threaded_pool(context.threads) as pool:
+            while chunk := list(islice(items, CHUNK)):
+                yield from pool.map(one, chunk)

@@ -1,0 +1,71 @@
+"""The training loop. RNAs run on separate threads and are summed in batch order, so threads change no digit."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from bench.errors import UserError
+from bench.models.base import Context, Fit, Floats
+from bench.probe.backend import Backend, Example, initial_weights
+from bench.probe.settings import ProbeSettings
+
+Value = TypeVar("Value")
+
+
+def single_threaded_pool(threads: int) -> ThreadPoolExecutor:
+    """Threads that each run PyTorch on one core: splitting an operation would change its rounding."""
+    return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+
+
+def _longest_first(pool: Executor, function: Callable[[Example], Value], examples: Sequence[Example]) -> list[Value]:
+    order = sorted(range(len(examples)), key=lambda index: -examples[index].candidates)
+    futures = {index: pool.submit(function, examples[index]) for index in order}
+    return [futures[index].result() for index in range(len(examples))]
+
+
+def train_head(
+    backend: Backend, train: Sequence[Example], validation: Sequence[Example], settings: ProbeSettings, context: Context
+) -> tuple[Floats, Fit]:
+    """The weights of the epoch with the lowest validation loss."""
+    train, validation = ([example for example in part if example.candidates] for part in (train, validation))
+    if not train or not validation:
+        raise UserError("the probe needs training and validation RNAs from 5 nt up to the model's max_length")
+    weights = torch.from_numpy(initial_weights(context.seed))
+    optimiser = torch.optim.AdamW([weights], lr=settings.learning_rate, weight_decay=settings.weight_decay)
+    backend.load(weights.numpy())
+    train_losses: list[float] = []
+    validation_losses: list[float] = []
+    to_beat, stale, start = math.inf, 0, time.perf_counter()
+    with single_threaded_pool(context.threads) as pool:
+        for epoch in range(settings.max_epochs):
+            order = np.random.RandomState([context.seed, epoch]).permutation(len(train))
+            total = 0.0
+            for first in range(0, len(order), settings.batch_size):
+                batch = [train[index] for index in order[first : first + settings.batch_size]]
+                losses, gradients = zip(*_longest_first(pool, backend.loss_and_gradient, batch), strict=True)
+                weights.grad = torch.from_numpy(np.sum(gradients, axis=0) / _candidates(batch))
+                optimiser.step()
+                backend.load(weights.numpy())
+                total += sum(losses)
+            loss = sum(_longest_first(pool, backend.loss, validation)) / _candidates(validation)
+            if not math.isfinite(loss):
+                raise UserError(f"the probe's loss is not finite in epoch {epoch + 1}")
+            if loss < min(validation_losses, default=math.inf):
+                best, best_epoch = weights.numpy().copy(), epoch + 1
+            train_losses.append(total / _candidates(train))
+            validation_losses.append(loss)
+            context.progress(f"epoch {epoch + 1}, validation loss {loss:.5f}", epoch + 1, settings.max_epochs)
+            to_beat, stale = (loss, 0) if loss < to_beat - settings.min_improvement else (to_beat, stale + 1)
+            if stale == settings.patience:
+                break
+    curves = {"train_loss": train_losses, "validation_loss": validation_losses}
+    return best, Fit(backend.name, time.perf_counter() - start, len(train_losses), best_epoch, "float32", curves)
+
+
+def _candidates(examples: Sequence[Example]) -> int:
+    return sum(example.candidates for example in examples)

@@ -1,0 +1,107 @@
+"""The results folder. Every write is atomic, and nothing finished is ever deleted."""
+
+import gzip
+import json
+import zlib
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from bench.atomic import write_atomically
+from bench.errors import UserError
+from bench.results.records import Audit, JobRecord, PredictedStructures, References
+from bench.results.schema import FORMAT_VERSION, Result, Stored, TaskInfo
+
+StoredT = TypeVar("StoredT", bound=Stored)
+
+_IGNORED = "# Third parties' structures, under their own licences. `bench run-all` puts them back.\nstructures/\n.lock\n"
+
+
+def load(path: Path, schema: type[StoredT]) -> StoredT:
+    try:
+        data = path.read_bytes()
+        content = json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise UserError(f"{path}: cannot read it ({error})") from None
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise UserError(f"{path}: not a file that bench wrote (it has no format_version)")
+    if version > FORMAT_VERSION:
+        raise UserError(f"{path}: format {version} is too new; this bench reads up to {FORMAT_VERSION}, so upgrade it")
+    if version < 1:
+        raise UserError(f"{path}: format {version} is too old; the first released format is 1")
+    try:
+        return schema.model_validate(content)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise UserError(f"{path}: {'.'.join(map(str, error['loc'])) or 'content'}: {error['msg']}") from None
+
+
+def _encode(stored: Stored) -> bytes:
+    """One top-level key to a line: small, yet a diff shows which part changed."""
+    content = stored.model_dump(mode="json")
+    lines = (f'"{key}":{json.dumps(value, separators=(",", ":"), allow_nan=False)}' for key, value in content.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        if root.is_file():
+            raise UserError(f"{root}: the results folder is a file")
+        self.root = root
+
+    def save(self, path: Path, stored: Stored) -> None:
+        if not (self.root / ".gitignore").exists():
+            write_atomically(self.root / ".gitignore", _IGNORED.encode())
+        data = _encode(stored)
+        write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
+
+    def lock(self) -> FileLock:
+        """Held while a result is put together, so that two runs cannot write theirs out of order."""
+        return FileLock(self.root / ".lock")
+
+    def result_path(self, task: str, model: str) -> Path:
+        return self.root / task / f"{model}.json"
+
+    def result_paths(self) -> list[Path]:
+        return sorted(path for path in self.root.glob("*/*.json") if not path.name.startswith("."))
+
+    def results(self) -> list[Result]:
+        return [load(path, Result) for path in self.result_paths()]
+
+    def job_folder(self, task: str, model: str, *, private: bool) -> Path:
+        return self.root / task / ("structures/folds" if private else "folds") / model
+
+    def job_paths(self, task: str, model: str, key: str = "*") -> list[Path]:
+        folders = (self.job_folder(task, model, private=private) for private in (False, True))
+        return [path for folder in folders for path in sorted(folder.glob(f"{key}.json.gz"))]
+
+    def job(self, task: str, model: str, key: str) -> JobRecord | None:
+        return next((load(path, JobRecord) for path in self.job_paths(task, model, key)), None)
+
+    def references_path(self, task: TaskInfo) -> Path:
+        return self.root / task.name / "structures" / f"reference-{task.subset_hash}.json.gz"
+
+    def references(self, task: TaskInfo) -> References | None:
+        path = self.references_path(task)
+        return load(path, References) if path.is_file() else None
+
+    def predicted_path(self, result: Result) -> Path:
+        return self.root / result.task.name / "structures" / "predicted" / f"{result.model.name}.json.gz"
+
+    def predicted(self, result: Result) -> PredictedStructures | None:
+        path = self.predicted_path(result)
+        found = load(path, PredictedStructures) if path.is_file() else None
+        return found if found and found.jobs == result.provenance.jobs else None
+
+    def audit_path(self, task: str, folds_hash: str) -> Path:
+        return self.root / task / "audit" / f"{folds_hash}.json.gz"
+
+    def audit(self, task: TaskInfo) -> Audit | None:
+        path = self.audit_path(task.name, task.folds_hash)
+        return load(path, Audit) if path.is_file() else None
+
+    def study_path(self, task: str, name: str) -> Path:
+        return self.root / task / "studies" / f"{name}.json"

@@ -1,0 +1,230 @@
+"""From a job's outcome to its record, and from an entry's records to its result."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import count
+
+import numpy as np
+
+from bench.data.task_settings import DESCRIPTIVE, departures
+from bench.data.tasks import Task
+from bench.errors import UserError
+from bench.models.base import Floats, NoPrediction, Prediction
+from bench.models.registry import built_in_models, model_departures
+from bench.results import figures
+from bench.results.records import JobRecord, PredictedStructures, References, Structure
+from bench.results.schema import PROTOCOL_VERSION, ModelInfo, Provenance, Result, TaskInfo, Training, TrainingSet
+from bench.results.schema import metric_suffix
+from bench.results.store import Store, load
+from bench.runner.job import Outcome
+from bench.runner.plan import Entry, Step
+from bench.scoring.counts import count_pairs
+from bench.scoring.intervals import BOOTSTRAP_SEED
+from bench.scoring.metrics import roc_auc
+from bench.settings import without_folders
+from bench.structure import Pairs, Rna
+from bench.structure.dotbracket import from_compact, to_compact
+from bench.structure.pairs import shadow
+
+Finished = list[tuple[Step, JobRecord]]
+
+
+def _auc(rna: Rna, paired: Floats | None) -> float | None:
+    value = None if paired is None else roc_auc(shadow(rna.pairs, len(rna.sequence)), paired)
+    return None if value is None else round(value, figures.TABLE_DIGITS)
+
+
+def save_job(step: Step, outcome: Outcome, store: Store) -> None:
+    structures: list[Structure | None] = []
+    auc = []
+    for rna, answer in zip(step.fold.test, outcome.answers, strict=True):
+        predicted = isinstance(answer, Prediction)
+        structures.append(to_compact(answer.pairs, len(rna.sequence)) if predicted else None)
+        auc.append(_auc(rna, answer.paired) if predicted else None)
+    validation_paired = None
+    if outcome.validation_paired is not None:
+        percents = (np.rint(100 * paired).astype(int).tolist() for paired in outcome.validation_paired)
+        validation_paired = dict(zip((rna.id for rna in step.validation), percents, strict=True))
+    record = JobRecord(
+        fold=step.fold.name,
+        seed=step.seed,
+        inputs=step.inputs,
+        structures=structures,
+        reasons=Counter(answer.reason for answer in outcome.answers if isinstance(answer, NoPrediction)),
+        auc=auc if any(value is not None for value in auc) else None,
+        notes=outcome.notes,
+        training=_training(step, outcome),
+        validation_paired=validation_paired,
+        environment=outcome.environment,
+    )
+    folder = store.job_folder(step.entry.task.name, step.entry.name, private=step.entry.private)
+    store.save(folder / f"{step.key}.json.gz", record)
+
+
+def _training(step: Step, outcome: Outcome) -> Training | None:
+    if outcome.fit is None:
+        return None
+    curves, by_id = dict(outcome.fit.curves), {rna.id: rna for rna in step.fold.test}
+    for snapshot in outcome.snapshots:
+        values = [_auc(by_id[name], paired) for name, paired in zip(outcome.watched, snapshot, strict=True)]
+        if known := [value for value in values if value is not None]:
+            curves.setdefault("held_out_auc", []).append(float(np.mean(known)))
+    brief = {
+        "seconds": round(outcome.fit.seconds, 3),
+        "curves": {name: [float(f"{value:.6g}") for value in curve] for name, curve in curves.items()},
+        "threshold_f1": [round(value, figures.TABLE_DIGITS) for value in outcome.fit.threshold_f1],
+    }
+    sizes = {"train_size": len(step.train), "validation_size": len(step.validation)}
+    return Training(fold=step.fold.name, seed=step.seed, **sizes, **asdict(outcome.fit) | brief)
+
+
+def save_result(entry: Entry, store: Store) -> Result | None:
+    """Score the finished folds and store the result. A partial result never replaces a complete one."""
+    path = store.result_path(entry.task.name, entry.name)
+    with store.lock():
+        finished = _finished(entry, 0, store)
+        if not finished:
+            return None
+        result, structures = _result(entry, finished, store)
+        try:
+            earlier = load(path, Result)
+        except UserError:
+            earlier = None
+        if earlier and result.partial and not earlier.partial:
+            return result
+        if not store.references_path(result.task).is_file():
+            store.save(store.references_path(result.task), _references(entry.task))
+        store.save(store.predicted_path(result), PredictedStructures(jobs=result.provenance.jobs, structure=structures))
+        ignoring_machine = {"provenance": {"environments"}}
+        if not earlier or earlier.model_dump(exclude=ignoring_machine) != result.model_dump(exclude=ignoring_machine):
+            store.save(path, result)
+    return result
+
+
+def _finished(entry: Entry, seed: int, store: Store) -> Finished:
+    return [(step, record) for step in entry.steps_for(seed) if (record := step.record(store))]
+
+
+def _pooled(finished: Finished) -> tuple[list[Rna], list[Structure | None], list[float | None]]:
+    rows = [
+        row
+        for step, record in finished
+        for row in zip(step.fold.test, record.structures, record.auc or [None] * len(record.structures), strict=True)
+    ]
+    rnas, structures, auc = zip(*sorted(rows, key=lambda row: row[0].id), strict=True)
+    return list(rnas), list(structures), list(auc)
+
+
+def expand(structures: Sequence[Structure | None]) -> list[Pairs | None]:
+    return [None if structure is None else from_compact(structure) for structure in structures]
+
+
+def _result(entry: Entry, finished: Finished, store: Store) -> tuple[Result, list[Structure | None]]:
+    task, protocol = entry.task, entry.model.protocol
+    rnas, structures, auc_list = _pooled(finished)
+    predictions, families = expand(structures), [rna.family for rna in rnas]
+    counts = count_pairs(rnas, predictions)
+    auc = np.array(auc_list, dtype=np.float64) if any(record.auc for _, record in finished) else None
+    family_table = figures.family_table(counts, families, auc)
+    fold_of = {rna.id: index for index, fold in enumerate(task.folds) for rna in fold.test}
+    folds = [fold_of[rna.id] for rna in rnas] if len(task.folds) > 1 else None
+    done = {step.fold.name for step, _ in finished}
+    missing = [step.fold.name for step in entry.steps if step.fold.name not in done]
+    records = [record for _, record in finished]
+    environments = {record.environment.model_dump_json(): record.environment for record in records}
+    result = Result(
+        task=task_info(task),
+        model=_model_info(entry),
+        metrics=figures.metrics(counts, families, auc, protocol),
+        coverage=figures.coverage(predictions, sum((Counter(record.reasons) for record in records), Counter())),
+        partial=bool(missing),
+        missing_folds=missing,
+        non_standard=_non_standard(entry),
+        notes={name: max(record.notes.get(name, 0) for record in records) for name in records[0].notes},
+        training_set=_training_set(entry),
+        training=[record.training for record in records if record.training],
+        provenance=Provenance(
+            protocol_version=PROTOCOL_VERSION,
+            bootstrap_seed=BOOTSTRAP_SEED,
+            jobs=[step.key for step, _ in finished],
+            probe=entry.probe.model_dump() if protocol == "probe" else None,
+            environments=list(environments.values()),
+        ),
+        distances=figures.distance_bands(rnas, predictions),
+        families=family_table,
+        rnas=figures.rna_table(rnas, counts, family_table, folds, None if auc is None else auc_list),
+    )
+    if entry.trains and not missing and (others := _other_seeds(entry, store)):
+        result.seeds = figures.seed_spread(result.headline_name() + metric_suffix(protocol), [result.headline().value, *others])
+    return result, structures
+
+
+def _other_seeds(entry: Entry, store: Store) -> list[float]:
+    """The headline of every further seed that is stored whole, whether or not this run asked for it."""
+    values = []
+    for seed in count(1):
+        finished = _finished(entry, seed, store)
+        if len(finished) < len(entry.steps):
+            break
+        rnas, structures, _ = _pooled(finished)
+        counts = count_pairs(rnas, expand(structures))
+        values.append(figures.headline_value(counts, [rna.family for rna in rnas], entry.task.headline == "family"))
+    return values
+
+
+def _training_set(entry: Entry) -> TrainingSet | None:
+    if entry.model.protocol == "predictor":
+        return "task" if entry.trains else None
+    return "probe" if entry.model.protocol == "probe" else "pool"
+
+
+def _non_standard(entry: Entry) -> dict[str, object]:
+    parts = {"task": departures(entry.task.name, entry.task.settings), "model": model_departures(entry.name, entry.model)}
+    if entry.model.protocol == "probe":
+        parts["probe"] = entry.probe.departures()
+    return {f"{part}.{key}": value for part, changes in parts.items() for key, value in changes.items()}
+
+
+def task_info(task: Task) -> TaskInfo:
+    settings = task.settings
+    return TaskInfo(
+        name=task.name,
+        description=settings.description,
+        dataset=task.dataset.name,
+        split=task.split,
+        headline=task.headline,
+        size=len(task.test),
+        folds=[fold.name for fold in task.folds],
+        subset_hash=task.subset_hash,
+        folds_hash=task.folds_hash,
+        data_revision=without_folders(task.dataset.revision),
+        settings=without_folders(settings.changed(exclude=DESCRIPTIVE) | {"seed": settings.seed}),
+        credit=settings.credit or task.dataset.credit,
+        licence=settings.licence or task.dataset.licence,
+        found_in=without_folders(list(task.dataset.found_in)),
+        demonstration=settings.dataset == "starter",
+        publish_structures=settings.publish_structures,
+    )
+
+
+def _model_info(entry: Entry) -> ModelInfo:
+    model = entry.model
+    return ModelInfo(
+        name=entry.name,
+        protocol=model.protocol,
+        built_in=built_in_models().get(entry.name, {}).get("kind") == model.kind,
+        settings=model.public_settings(),
+        revision=entry.revision,
+        **model.model_dump(
+            include={"kind", "role", "description", "training_data", "citation", "licence", "publish_structures"}
+        ),
+    )
+
+
+def _references(task: Task) -> References:
+    return References(
+        id=[rna.id for rna in task.test],
+        sequence=[rna.sequence for rna in task.test],
+        structure=[to_compact(rna.pairs, len(rna.sequence)) for rna in task.test],
+    )

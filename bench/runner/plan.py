@@ -1,0 +1,111 @@
+"""Which jobs a run consists of, their keys, and why each one has to run."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from bench.data.splits import content_hash
+from bench.data.tasks import Fold, Task
+from bench.errors import Unavailable, UserError
+from bench.hashing import digest
+from bench.models.base import Model, Trainable
+from bench.probe.settings import ProbeSettings
+from bench.results.records import JobRecord
+from bench.results.schema import PROTOCOL_VERSION
+from bench.results.store import Store, load
+from bench.runner.job import Job
+from bench.structure import Rna
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model on one task: what becomes one result."""
+
+    task: Task
+    name: str
+    model: Model
+    revision: str
+    probe: ProbeSettings
+
+    def __post_init__(self) -> None:
+        if self.trains and not all(fold.train for fold in self.task.folds):
+            raise Unavailable('it needs training RNAs, and the task has none; set the task\'s split, e.g. to "kfold"')
+
+    @property
+    def label(self) -> str:
+        return f"{self.task.name} / {self.name}"
+
+    @property
+    def trains(self) -> bool:
+        return self.model.protocol == "probe" or isinstance(self.model, Trainable)
+
+    @property
+    def private(self) -> bool:
+        """Whether its predicted pairs have to stay out of git."""
+        return self.model.imported or not (self.model.publish_structures and self.task.settings.publish_structures)
+
+    @cached_property
+    def steps(self) -> list["Step"]:
+        """Seed 0's. Imported predictions are matched to all RNAs at once."""
+        if self.model.imported:
+            return [Step(self, Fold("all", self.task.test, [], []), [], [])]
+        return [Step(self, fold, *self._training(fold)) for fold in self.task.folds]
+
+    def steps_for(self, seed: int) -> list["Step"]:
+        return [replace(step, seed=seed) for step in self.steps] if seed else self.steps
+
+    def _training(self, fold: Fold) -> tuple[list[Rna], list[Rna]]:
+        parts = self.task.training(fold, probe=self.model.protocol == "probe") if self.trains else ([], [])
+        train, validation = ([rna for rna in part if len(rna.sequence) <= self.model.max_length] for part in parts)
+        if self.trains and not (train and validation):
+            raise UserError(f"fold {fold.name!r} has too few training RNAs of at most {self.model.max_length:,} nt")
+        return train, validation
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A job as the driver sees it, test structures included."""
+
+    entry: Entry = field(repr=False)
+    fold: Fold
+    train: list[Rna]
+    validation: list[Rna]
+    seed: int = 0
+
+    @property
+    def label(self) -> str:
+        fold = f" / fold {self.fold.name}" if len(self.entry.steps) > 1 else ""
+        return self.entry.label + fold + (f" / seed {self.seed}" if self.seed else "")
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        entry = self.entry
+        return {
+            "protocol": str(PROTOCOL_VERSION),
+            "training RNAs": digest([content_hash(self.train), content_hash(self.validation)]),
+            "test RNAs": content_hash(self.fold.test),
+            "model": digest(entry.model.identity()),
+            "revision": entry.revision,
+            "probe settings": digest(entry.probe.changed()) if entry.model.protocol == "probe" else "",
+            "seed": str(self.seed),
+        }
+
+    @property
+    def key(self) -> str:
+        return digest(self.inputs)
+
+    def job(self, force: bool) -> Job:
+        model, queries = self.entry.model, [rna.query() for rna in self.fold.test]
+        return Job(self.label, model, self.entry.probe, self.seed, self.train, self.validation, queries, self.inputs, force)
+
+    def record(self, store: Store) -> JobRecord | None:
+        return store.job(self.entry.task.name, self.entry.name, self.key)
+
+    def why(self, store: Store, force: bool) -> str | None:
+        """None if it is finished."""
+        task, name = self.entry.task.name, self.entry.name
+        if store.job_paths(task, name, self.key):
+            return "forced" if force else None
+        records = [load(path, JobRecord) for path in store.job_paths(task, name)]
+        earlier = [record.inputs for record in records if (record.fold, record.seed) == (self.fold.name, self.seed)]
+        changes = [[part for part, value in self.inputs.items() if inputs.get(part) != value] for inputs in earlier]
+        return f"changed: {', '.join(min(changes, key=len))}" if changes else "no finished job"

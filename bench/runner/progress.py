@@ -1,0 +1,79 @@
+"""Showing progress: bars on a terminal, plain lines anywhere else."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn
+
+_SECONDS_BETWEEN_EVENTS = 0.2
+_SECONDS_BETWEEN_LINES = 20
+
+
+def throttled(send: Callable[[str, int, int], None]) -> Callable[[str, int, int], None]:
+    """Passes on each new note, and a few repeats a second."""
+    last_note, last_time = "", 0.0
+
+    def progress(note: str, done: int, total: int) -> None:
+        nonlocal last_note, last_time
+        if note != last_note or time.monotonic() - last_time > _SECONDS_BETWEEN_EVENTS:
+            last_note, last_time = note, time.monotonic()
+            send(note, done, total)
+
+    return progress
+
+
+@dataclass
+class _Running:
+    bar: TaskID
+    phase: tuple[str, int]
+    started: float  # this phase
+    seen: float
+    done: int
+    printed: float
+
+
+class Display:
+    def __init__(self, console: Console, labels: list[str]) -> None:
+        self.console, self.labels = console, labels
+        self.running: dict[int, _Running] = {}
+        self.ended: set[int] = set()
+        columns = TextColumn("{task.description}", markup=False), BarColumn(20), TextColumn("{task.fields[note]}")
+        self.bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+    def __enter__(self) -> Self:
+        if self.console.is_terminal:
+            self.bars.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self.console.is_terminal:
+            self.bars.stop()
+
+    def update(self, index: int, note: str, done: int, total: int) -> None:
+        if index in self.ended:  # a cluster's events can trail its results
+            return
+        now, phase = time.monotonic(), (note.split()[0], total)
+        if index not in self.running:
+            self.running[index] = _Running(self.bars.add_task(self.labels[index], note=""), phase, now, now, 0, now)
+        job = self.running[index]
+        if phase != job.phase or done < job.done:
+            job.phase, job.started = phase, job.seen
+        job.seen, job.done = now, done
+        is_epoch = phase[0] == "epoch"
+        if done:
+            left = timedelta(seconds=round((now - job.started) / done * (total - done)))
+            note += f", at most {left} left" if is_epoch else f" {done:,} of {total:,}, {left} left"
+        self.bars.update(job.bar, completed=done, total=total, note=note)
+        if not self.console.is_terminal and (is_epoch or now - job.printed > _SECONDS_BETWEEN_LINES):
+            job.printed = now
+            self.console.print(f"{self.labels[index]}: {note}")
+
+    def finish(self, index: int, verdict: str) -> None:
+        self.ended.add(index)
+        if job := self.running.pop(index, None):
+            self.bars.remove_task(job.bar)
+        self.console.print(f"[{len(self.ended)}/{len(self.labels)}] {self.labels[index]}: {verdict}")

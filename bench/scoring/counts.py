@@ -1,0 +1,115 @@
+"""Counting pairs. All RNAs are laid end to end and counted at once, in time that follows the number of pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.structure import Pairs, Rna
+from bench.structure.pairs import NO_PAIRS, Mask, is_canonical, is_knotted
+
+Integers: TypeAlias = NDArray[np.int64]
+
+DISTANCE_EDGES = (1, 12, 24, 50, 100, 200)  # the least j - i of each band
+_CHUNK_RNAS = 1024  # keeps the arrays in the processor's cache
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One entry per RNA."""
+
+    length: Integers
+    answered: Integers  # 1 if the model gave a prediction, even an empty one
+    reference: Integers
+    predicted: Integers
+    correct: Integers
+    slipped_predicted: Integers  # predicted pairs that are not correct, but one step from a reference pair
+    slipped_reference: Integers  # reference pairs that were missed, but one step from a predicted pair
+    noncanonical: Integers  # reference pairs other than AU, GC and GU
+    noncanonical_correct: Integers
+    knotted: Integers  # reference pairs that cross another
+    knotted_correct: Integers
+
+
+COUNT_NAMES = [field.name for field in fields(Counts)]
+
+
+class _Laid:
+    """The pairs of many RNAs on one line, with a gap so that no slip reaches the next RNA."""
+
+    def __init__(self, structures: Sequence[Pairs | None], lengths: Integers) -> None:
+        present = [NO_PAIRS if pairs is None else pairs for pairs in structures]
+        self.rnas, self.width = len(lengths), int(lengths.sum()) + len(lengths) + 1
+        self.owner = np.repeat(np.arange(self.rnas), [len(pairs) for pairs in present])
+        self.pairs = np.concatenate(present) + (np.cumsum(lengths + 1) - lengths - 1)[self.owner, None]
+        self.keys = self.pairs[:, 0] * self.width + self.pairs[:, 1]
+
+    def found_in(self, other: "_Laid", step: int = 0) -> Mask:
+        wanted = self.keys + step
+        found: Mask = np.append(other.keys, -self.width - 2)[np.searchsorted(other.keys, wanted)] == wanted
+        return found
+
+    def near(self, other: "_Laid") -> Mask:
+        near: Mask = np.any([self.found_in(other, step) for step in (-1, 1, -self.width, self.width)], axis=0)
+        return near
+
+    def tally(self, mask: Mask | None = None) -> Integers:
+        return np.bincount(self.owner if mask is None else self.owner[mask], minlength=self.rnas)
+
+    def tally_by_distance(self, mask: Mask | None = None) -> Integers:
+        band = np.searchsorted(DISTANCE_EDGES, self.pairs[:, 1] - self.pairs[:, 0], side="right") - 1
+        cell = self.owner * len(DISTANCE_EDGES) + band
+        cells = np.bincount(cell if mask is None else cell[mask], minlength=self.rnas * len(DISTANCE_EDGES))
+        return cells.reshape(self.rnas, -1)
+
+
+def _lay(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integers, _Laid, _Laid]:
+    lengths = np.array([len(rna.sequence) for rna in rnas], dtype=np.int64)
+    return lengths, _Laid([rna.pairs for rna in rnas], lengths), _Laid(predictions, lengths)
+
+
+def count_pairs(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Counts:
+    """None stands for no prediction."""
+    assert len(rnas) == len(predictions)
+    starts = range(0, len(rnas), _CHUNK_RNAS)
+    chunks = [_count(rnas[start : start + _CHUNK_RNAS], predictions[start : start + _CHUNK_RNAS]) for start in starts]
+    return Counts(*(np.concatenate([getattr(chunk, name) for chunk in chunks]) for name in COUNT_NAMES))
+
+
+def _count(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Counts:
+    lengths, reference, predicted = _lay(rnas, predictions)
+    found = reference.found_in(predicted)
+    noncanonical = ~is_canonical("-".join(rna.sequence for rna in rnas), reference.pairs)
+    knotted = is_knotted(reference.pairs)
+    return Counts(
+        length=lengths,
+        answered=np.array([pairs is not None for pairs in predictions], dtype=np.int64),
+        reference=reference.tally(),
+        predicted=predicted.tally(),
+        correct=reference.tally(found),
+        slipped_predicted=predicted.tally(predicted.near(reference) & ~predicted.found_in(reference)),
+        slipped_reference=reference.tally(reference.near(predicted) & ~found),
+        noncanonical=reference.tally(noncanonical),
+        noncanonical_correct=reference.tally(noncanonical & found),
+        knotted=reference.tally(knotted),
+        knotted_correct=reference.tally(knotted & found),
+    )
+
+
+def count_by_distance(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integers, Integers, Integers]:
+    """Reference, predicted and correct pairs, each RNAs x distance bands."""
+    _, reference, predicted = _lay(rnas, predictions)
+    correct = reference.tally_by_distance(reference.found_in(predicted))
+    return reference.tally_by_distance(), predicted.tally_by_distance(), correct
+
+
+def classify(reference: Pairs, predicted: Pairs, length: int) -> tuple[list[str], list[str]]:
+    """Each reference pair as correct, slipped or missed, and each predicted pair as correct, slipped or wrong."""
+    true, guessed = (_Laid([pairs], np.array([length])) for pairs in (reference, predicted))
+
+    def verdicts(these: _Laid, those: _Laid, otherwise: str) -> list[str]:
+        return [*np.select([these.found_in(those), these.near(those)], ["correct", "slipped"], otherwise).tolist()]
+
+    return verdicts(true, guessed, "missed"), verdicts(guessed, true, "wrong")

@@ -1,0 +1,77 @@
+"""95 % intervals. Arrays hold one row per figure and one column per RNA or family."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bench.scoring.counts import Integers
+from bench.scoring.metrics import Values
+
+RESAMPLES = 1000
+BOOTSTRAP_SEED = 0
+FEWEST_FAMILIES_TO_BOOTSTRAP = 20
+_DRAWS_AT_ONCE = 1 << 17
+
+
+def resampled_sums(values: Values) -> Values:
+    """Each row's sum in each resample of the columns: rows x RESAMPLES. Every row sees the same resamples."""
+    units = values.shape[1]
+    values = np.ascontiguousarray(values, dtype=np.float64)
+    random = np.random.RandomState(BOOTSTRAP_SEED)  # the one generator whose stream NumPy has frozen
+    step = max(1, _DRAWS_AT_ONCE // units)
+    sums = []
+    for start in range(0, RESAMPLES, step):
+        rows = min(step, RESAMPLES - start)
+        draws = random.randint(units, size=(rows, units), dtype=np.int64) + np.arange(rows)[:, None] * units
+        weights = np.bincount(draws.ravel(), minlength=rows * units).reshape(rows, units).astype(np.float64)
+        sums.append(np.einsum("vu,ru->vr", values, weights))  # not BLAS, whose rounding depends on its threads
+    return np.hstack(sums)
+
+
+def percentiles(draws: Values) -> Values:
+    """rows x 2: low and high."""
+    return np.percentile(draws, [2.5, 97.5], axis=1).T
+
+
+def bootstrap_interval(values: Values) -> Values:
+    return percentiles(resampled_sums(values) / values.shape[1])
+
+
+def family_codes(families: Sequence[str | None]) -> Integers:
+    """A number for each RNA's family, in order of appearance. An RNA with no family is a family of one."""
+    codes: dict[str | int, int] = {}
+    keys = (index if family is None else family for index, family in enumerate(families))
+    return np.array([codes.setdefault(key, len(codes)) for key in keys], dtype=np.int64)
+
+
+def _family_sums(values: Values, codes: Integers) -> tuple[Values, Values]:
+    dense = np.unique(codes, return_inverse=True)[1]
+    sums = np.array([np.bincount(dense, weights=row) for row in values], dtype=np.float64)
+    return sums, np.bincount(dense).astype(np.float64)
+
+
+def family_means(values: Values, codes: Integers) -> Values:
+    sums, sizes = _family_sums(values, codes)
+    return sums / sizes
+
+
+def whole_family_interval(values: Values, codes: Integers) -> Values:
+    """For a mean over RNAs, resampling whole families. NaN with a single family."""
+    sums, sizes = _family_sums(values, codes)
+    if len(sizes) < 2:
+        return np.full((len(values), 2), np.nan)
+    drawn = resampled_sums(np.vstack([sums, sizes]))
+    return percentiles(drawn[:-1] / drawn[-1])
+
+
+def across_families_interval(means: Values, least: float = 0.0) -> Values:
+    """For a family mean. A t interval can leave the scale, so it is cut to [least, 1]. NaN with a single family."""
+    families = means.shape[1]
+    if families >= FEWEST_FAMILIES_TO_BOOTSTRAP:
+        return bootstrap_interval(means)
+    if families < 2:
+        return np.full((len(means), 2), np.nan)
+    half = stdtrit(families - 1, 0.975) * means.std(axis=1, ddof=1) / np.sqrt(families)
+    interval: Values = np.clip(means.mean(axis=1)[:, None] + np.outer(half, [-1, 1]), least, 1)
+    return interval

@@ -1,0 +1,101 @@
+"""What is read from a file, and the two views of an RNA that the rest of the program uses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from bench.errors import UserError
+from bench.structure.dotbracket import from_brackets
+from bench.structure.pairs import Pairs, check_length
+
+NUCLEOTIDES = "ACGUTRYSWKMBDHVN"
+_NOT_A_NUCLEOTIDE = re.compile(f"[^{NUCLEOTIDES}{NUCLEOTIDES.lower()}]")
+
+Field = Literal["id", "sequence", "structure", "family", "clan", "split", "fold"]
+
+
+@dataclass(frozen=True)
+class Query:
+    """All that a model may know about a test RNA."""
+
+    id: str
+    sequence: str
+
+
+@dataclass(frozen=True, eq=False)
+class Rna:
+    """An RNA with its reference structure. It is not a Query, so it cannot be passed as one."""
+
+    id: str
+    sequence: str
+    pairs: Pairs
+    family: str | None = None
+    clan: str | None = None
+
+    def query(self) -> Query:
+        return Query(self.id, self.sequence)
+
+
+@dataclass(eq=False)
+class Record:
+    """One structure as a file gave it. A prediction may come without its sequence, or even its length."""
+
+    id: str
+    sequence: str | None
+    pairs: Pairs
+    length: int | None
+    where: str
+    named: bool = True
+    family: str | None = None
+    clan: str | None = None
+    split: str | None = None
+    fold: str | None = None
+    folders: tuple[str, ...] = ()
+
+    def rna(self) -> Rna:
+        if not self.sequence:
+            raise UserError(f"{self.where}: a reference structure needs its sequence")
+        return Rna(self.id, self.sequence, self.pairs, self.family, self.clan)
+
+
+class ReadOptions(BaseModel):
+    """How to read a table whose usual column names don't say."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    columns: dict[Field, str] = {}
+    select: dict[str, str] = {}
+    index_base: Literal[0, 1] = 1
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put a file, line or id in front of any error raised inside."""
+    try:
+        yield
+    except UserError as error:
+        raise type(error)(f"{where}: {error}") from None
+
+
+def place(file: str, line: int, name: str | None = None) -> str:
+    return f"{file}, line {line}" + (f", id {name!r}" if name else "")
+
+
+def clean_sequence(text: str) -> str:
+    """Upper case, with U for T."""
+    check_length(len(text))
+    if stray := _NOT_A_NUCLEOTIDE.search(text):
+        raise UserError(f"{stray.group()!r} at position {stray.start() + 1} of the sequence is no nucleotide code")
+    return text.upper().replace("T", "U")
+
+
+def bracket_record(name: str, sequence: str, structure: str, where: str, unpaired: str = ".") -> Record:
+    with located(where):
+        sequence = clean_sequence(sequence)
+        if sequence and len(structure) != len(sequence):
+            raise UserError(f"the structure's length is {len(structure)} but the sequence's is {len(sequence)}")
+        return Record(name, sequence or None, from_brackets(structure, unpaired), len(structure), where, bool(name))

@@ -1,0 +1,1 @@
+"""Page templates with their CSS and JavaScript, installed as `bench.templates`."""
