@@ -1,1 +1,16 @@
+"""A benchmark for RNA secondary structure prediction. docs/python.md describes this API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bench.api import Prediction, Rna, UserError, build_site, evaluate, load_results, read, score
+
+__all__ = ["Prediction", "Rna", "UserError", "build_site", "evaluate", "load_results", "read", "score"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the command line starts fast."""
+    if name in __all__:
+        return getattr(import_module("bench.api"), name)
+    raise AttributeError(f"module 'bench' has no attribute {name!r}")

@@ -1,0 +1,40 @@
+"""The `bench` command. Each command parses, calls and prints; it imports its work only when it runs."""
+
+import sys
+
+import typer
+
+from bench.cli import project, running, scoring, studies, website
+from bench.errors import UserError
+
+app = typer.Typer(
+    help="Benchmark RNA secondary structure prediction, and publish the results as a static site.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    project.init,
+    running.run_all,
+    website.build_site,
+    website.serve,
+    website.publish,
+    scoring.score,
+    scoring.compare,
+    scoring.verify,
+    project.export,
+    studies.audit,
+    studies.nudge_sweep,
+    studies.grid_search,
+):
+    app.command()(command)
+app.command("list")(project.list_built_ins)
+
+
+def main() -> None:
+    try:
+        app(prog_name="bench")
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -16,7 +16,7 @@ class Family:
     clan: str | None = None
 
 
-# Families that no bpRNA RNA stands for, or that go by another name in ArchiveII.
+# ArchiveII's families, whose folder names are terse.
 _OTHERS = {
     "5s": Family("5S rRNA"),
     "16s": Family("16S rRNA"),
@@ -24,8 +24,6 @@ _OTHERS = {
     "srp": Family("SRP"),
     "grp1": Family("group I intron"),
     "RNaseP": Family("RNase P"),
-    "RF00005": Family("tRNA", "Gene; tRNA", "CL00001"),
-    "RF01855": Family("Plant_SRP", "Gene", "CL00003"),
 }
 
 

@@ -30,6 +30,7 @@ class Prediction:
 @dataclass(frozen=True)
 class NoPrediction:
     reason: str  # a short phrase with no path in it; results count RNAs by reason
+    detail: str = ""  # shown if no RNA at all is predicted
 
 
 Answer: TypeAlias = Prediction | NoPrediction
@@ -111,8 +112,8 @@ class Model(Settings):
         """Names whatever decides the output besides the settings: weights, files, a library's version."""
         return ""
 
-    def notes(self, queries: Sequence[Query]) -> dict[str, int]:
-        """Counts worth reporting about a job's RNAs, such as unknown tokens."""
+    def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
+        """Look over a job's RNAs before the work starts: refuse them, or count what is worth reporting."""
         return {}
 
     def departures(self) -> dict[str, Any]:

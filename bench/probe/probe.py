@@ -3,23 +3,22 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import islice
 
 import numpy as np
 
 from bench.cache import Arrays
 from bench.errors import UserError
 from bench.models.base import Context, Fit, Floats, Prediction, Representation
+from bench.models.threads import torch_map
 from bench.probe.backend import Backend, Example, TorchBackend
 from bench.probe.builds import choose_backend
 from bench.probe.decoding import Decoded, decode, f1_by_threshold
 from bench.probe.native import NativeBackend
 from bench.probe.reduction import Reduction, fit_reduction
 from bench.probe.settings import MIN_SPAN, THRESHOLDS, ProbeSettings
-from bench.probe.training import single_threaded_pool, train_head
+from bench.probe.training import train_head
 from bench.structure import Query, Rna
 
-CHUNK = 64  # RNAs decoded side by side
 
 
 def make_backend(wanted: str) -> Backend:
@@ -79,6 +78,4 @@ class Probe:
 
         self.backend.load(self.weights)
         items = zip(queries, map(self.reduction, self._embed(queries, context)), strict=True)
-        with single_threaded_pool(context.threads) as pool:
-            while chunk := list(islice(items, CHUNK)):
-                yield from pool.map(one, chunk)
+        return torch_map(one, items, context.threads)

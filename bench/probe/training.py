@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from typing import TypeVar
 
 import numpy as np
@@ -11,15 +11,11 @@ import torch
 
 from bench.errors import UserError
 from bench.models.base import Context, Fit, Floats
+from bench.models.threads import torch_pool
 from bench.probe.backend import Backend, Example, initial_weights
 from bench.probe.settings import ProbeSettings
 
 Value = TypeVar("Value")
-
-
-def single_threaded_pool(threads: int) -> ThreadPoolExecutor:
-    """Threads that each run PyTorch on one core: splitting an operation would change its rounding."""
-    return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
 
 
 def _longest_first(pool: Executor, function: Callable[[Example], Value], examples: Sequence[Example]) -> list[Value]:
@@ -41,7 +37,7 @@ def train_head(
     train_losses: list[float] = []
     validation_losses: list[float] = []
     to_beat, stale, start = math.inf, 0, time.perf_counter()
-    with single_threaded_pool(context.threads) as pool:
+    with torch_pool(context.threads) as pool:
         for epoch in range(settings.max_epochs):
             order = np.random.RandomState([context.seed, epoch]).permutation(len(train))
             total = 0.0

@@ -1,0 +1,1 @@
+"""Results to a static site. Nothing here imports torch, or reads anything but the results folder."""

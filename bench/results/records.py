@@ -1,8 +1,17 @@
-"""The files beside the results: finished jobs, structures and audits."""
+"""The files beside the results: finished jobs, structures, audits and sweeps."""
+
+from collections.abc import Sequence
+from typing import Literal
 
 from bench.results.schema import FORMAT_VERSION, Environment, Stored, Training, TrainingSet
+from bench.structure import Pairs, Rna
+from bench.structure.dotbracket import from_compact
 
-Structure = str | list[list[int]]  # brackets, or 1-based pairs where brackets cannot hold them
+Structure = str  # brackets, or 1-based pairs such as "1-9 1-10" where brackets cannot hold them
+
+
+def expand(structures: Sequence[Structure | None]) -> list[Pairs | None]:
+    return [None if structure is None else from_compact(structure) for structure in structures]
 
 
 class JobRecord(Stored):
@@ -28,6 +37,10 @@ class References(Stored):
     sequence: list[str]
     structure: list[Structure]
 
+    def rnas(self) -> list[Rna]:
+        rows = zip(self.id, self.sequence, self.structure, strict=True)
+        return [Rna(name, sequence, from_compact(structure)) for name, sequence, structure in rows]
+
 
 class PredictedStructures(Stored):
     format_version: int = FORMAT_VERSION
@@ -46,10 +59,27 @@ class Nearest(Stored):
 
 class Audit(Stored):
     format_version: int = FORMAT_VERSION
-    key: str
     id: list[str]
     nearest_sequence: list[str]
     nearest_structure: list[str]
     bracket_distance: list[float]
-    tree_distance: list[float]
+    tree_distance: list[float | None]
     against: dict[TrainingSet, Nearest]
+
+
+class Sweep(Stored):
+    """Slip F1 of a sample of RNAs at each (slope, intercept), slopes outermost."""
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["nudge", "grid"]
+    task: str
+    model: str | None = None
+    folds: list[str]
+    per_family: int | None  # None for all RNAs
+    seed: int
+    folder: str
+    slopes: list[float]
+    intercepts: list[float]
+    id: list[str]
+    family: list[str]
+    f1: list[list[float]]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from bench.atomic import write_atomically
 from bench.errors import UserError
-from bench.results.records import Audit, JobRecord, PredictedStructures, References
+from bench.results.records import Audit, JobRecord, PredictedStructures, References, Sweep
 from bench.results.schema import FORMAT_VERSION, Result, Stored, TaskInfo
 
 StoredT = TypeVar("StoredT", bound=Stored)
@@ -103,5 +103,8 @@ class Store:
         path = self.audit_path(task.name, task.folds_hash)
         return load(path, Audit) if path.is_file() else None
 
-    def study_path(self, task: str, name: str) -> Path:
-        return self.root / task / "studies" / f"{name}.json"
+    def sweep_path(self, sweep: Sweep) -> Path:
+        return self.root / sweep.task / "sweeps" / f"{'-'.join(filter(None, (sweep.kind, sweep.model)))}.json.gz"
+
+    def sweeps(self) -> list[Sweep]:
+        return [load(path, Sweep) for path in sorted(self.root.glob("*/sweeps/*.json.gz"))]

@@ -13,7 +13,7 @@ from bench.errors import UserError
 from bench.models.base import Floats, NoPrediction, Prediction
 from bench.models.registry import built_in_models, model_departures
 from bench.results import figures
-from bench.results.records import JobRecord, PredictedStructures, References, Structure
+from bench.results.records import JobRecord, PredictedStructures, References, Structure, expand
 from bench.results.schema import PROTOCOL_VERSION, ModelInfo, Provenance, Result, TaskInfo, Training, TrainingSet
 from bench.results.schema import metric_suffix
 from bench.results.store import Store, load
@@ -114,10 +114,6 @@ def _pooled(finished: Finished) -> tuple[list[Rna], list[Structure | None], list
     ]
     rnas, structures, auc = zip(*sorted(rows, key=lambda row: row[0].id), strict=True)
     return list(rnas), list(structures), list(auc)
-
-
-def expand(structures: Sequence[Structure | None]) -> list[Pairs | None]:
-    return [None if structure is None else from_compact(structure) for structure in structures]
 
 
 def _result(entry: Entry, finished: Finished, store: Store) -> tuple[Result, list[Structure | None]]:

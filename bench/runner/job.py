@@ -65,12 +65,11 @@ class Outcome:
 class Failure:
     reason: str
     details: str = ""  # the traceback, when the cause is a bug and not the input
-    bad_input: bool = False
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         if isinstance(error, UserError):
-            return cls(str(error), bad_input=True)
+            return cls(str(error))
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
 
 
@@ -92,6 +91,7 @@ def _execute(job: Job, context: Context) -> Outcome:
         snapshots.append(probabilities(watched))
 
     context.observe = observe
+    notes = job.model.inspect([*(rna.query() for rna in job.train + job.validation), *queries])
     if job.model.protocol == "probe":
         import torch
 
@@ -106,7 +106,9 @@ def _execute(job: Job, context: Context) -> Outcome:
         validation_paired = observed[-1]([rna.query() for rna in job.validation]) if observed else None
     too_long = NoPrediction(f"longer than {job.model.max_length:,} nt")
     answers = [given.get(query.id, too_long) for query in job.test]
-    notes = job.model.notes([*(rna.query() for rna in job.train + job.validation), *queries])
+    details = [answer.detail for answer in answers if isinstance(answer, NoPrediction) and answer.detail]
+    if details and all(isinstance(answer, NoPrediction) for answer in answers):
+        raise UserError(f"no RNA was predicted: {details[0]}")
     return Outcome(answers, fit, notes, _environment(), [query.id for query in watched], snapshots, validation_paired)
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from bench.data.sources import Sources
 from bench.data.tasks import Task, load_task
-from bench.errors import Unavailable, UserError
+from bench.errors import Unavailable, UserError, unknown
 from bench.probe.builds import choose_backend
 from bench.results.schema import Result
 from bench.results.store import Store
@@ -18,6 +18,7 @@ from bench.runner.job import Failure, Job
 from bench.runner.local import Outcomes, Report
 from bench.runner.plan import Entry, Step
 from bench.runner.progress import Display
+from bench.study.audit import stored_audit
 
 Executor = Callable[[Sequence[Job], Report], Outcomes]
 
@@ -36,16 +37,28 @@ class Plan:
 
 
 def make_plan(
-    config: Config, sources: Sources, store: Store, *, seeds: int = 1, force: bool = False, training: bool = True
+    config: Config,
+    sources: Sources,
+    store: Store,
+    *,
+    seeds: int = 1,
+    folds: Sequence[str] = (),
+    force: bool = False,
+    training: bool = True,
 ) -> Plan:
+    """With `folds`, other folds are left as they are. Without `training`, so is every job that would train."""
     plan = Plan([load_task(name, settings, sources) for name, settings in config.tasks.items()])
+    known = {fold.name for task in plan.tasks for fold in task.folds}
+    for name in set(folds) - known:
+        raise UserError(unknown("fold", name, known))
     for task in plan.tasks:
         for name, configured in config.models.items():
             try:
                 model = configured.for_task(task.name, sources)
                 entry = Entry(task, name, model, model.fingerprint(), config.probe)
                 steps = [step for seed in range(seeds if entry.trains else 1) for step in entry.steps_for(seed)]
-                reasons = {step: step.why(store, force) for step in steps}
+                chosen = [step for step in steps if not folds or model.imported or step.fold.name in folds]
+                reasons = {step: step.why(store, force) for step in chosen}
             except Unavailable as error:
                 plan.skipped[f"{task.name} / {name}"] = str(error)
                 continue
@@ -53,7 +66,7 @@ def make_plan(
                 plan.failures[f"{task.name} / {name}"] = Failure.of(error)
                 continue
             if entry.trains and not training and any(reasons.values()):
-                plan.skipped[entry.label] = f"{sum(map(bool, reasons.values()))} of its {len(steps)} jobs would train"
+                plan.skipped[entry.label] = f"{sum(map(bool, reasons.values()))} of its {len(chosen)} jobs would train"
                 reasons = {step: None for step, why in reasons.items() if not why}
             plan.entries.append(entry)
             plan.steps |= reasons
@@ -95,4 +108,10 @@ def run_plan(plan: Plan, store: Store, execute: Executor, console: Console, *, f
                 score(entry)
         except (UserError, OSError) as error:
             plan.failures[entry.label] = Failure(str(error))
+    for task in plan.tasks:
+        try:
+            if task.folds[0].train and any(result.task.name == task.name for result in results.values()):
+                stored_audit(task, store, console.print)
+        except UserError as error:
+            plan.failures[f"{task.name} / audit"] = Failure(str(error))
     return [results[entry.label] for entry in plan.entries if entry.label in results]

@@ -69,15 +69,36 @@ def to_brackets(pairs: Pairs, length: int) -> str:
     return "".join(symbols)
 
 
-def to_compact(pairs: Pairs, length: int) -> str | list[list[int]]:
-    """Brackets where they can hold the structure, otherwise a 1-based pair list."""
+def nested_brackets(pairs: Pairs, length: int) -> str:
+    """Round brackets alone: from 5' to 3', a pair is dropped if it crosses or shares a base with one kept.
+
+    >>> nested_brackets(from_brackets("(([.)).]"), 8)
+    '((..))..'
+    """
+    symbols = ["."] * length
+    ends: list[int] = []
+    for i, j in pairs.tolist():
+        while ends and ends[-1] < i:
+            ends.pop()
+        if symbols[i] == "." and (not ends or j < ends[-1]):
+            ends.append(j)
+            symbols[i], symbols[j] = "(", ")"
+    return "".join(symbols)
+
+
+def to_compact(pairs: Pairs, length: int) -> str:
+    """Brackets where they can hold the structure, otherwise 1-based pairs.
+
+    >>> to_compact(np.array([[0, 4], [0, 5]]), 6)
+    '1-5 1-6'
+    """
     try:
         return to_brackets(pairs, length)
     except UserError:
-        return [[i + 1, j + 1] for i, j in pairs.tolist()]
+        return " ".join(f"{i}-{j}" for i, j in (pairs + 1).tolist())
 
 
-def from_compact(structure: str | list[list[int]]) -> Pairs:
-    if isinstance(structure, str):
+def from_compact(structure: str) -> Pairs:
+    if not structure[:1].isdigit():
         return from_brackets(structure)
-    return np.array(structure, dtype=np.int64).reshape(-1, 2) - 1
+    return np.array(structure.replace("-", " ").split(), dtype=np.int64).reshape(-1, 2) - 1

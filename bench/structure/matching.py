@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from bench.errors import UserError
 from bench.structure.pairs import Pairs
-from bench.structure.record import Query, Record
+from bench.structure.record import Query, Record, fasta_id
 
 
 def match_predictions(queries: Sequence[Query], records: Sequence[Record], label: str) -> list[Pairs | None]:
     """Each query's predicted pairs, or None: by id, and failing that by a sequence that only one query has."""
     if len(queries) == len(records) == 1:
         return [checked_pairs(queries[0], records[0])]
-    ids = {query.id for query in queries}
+    ids = {name for query in queries for name in (query.id, fasta_id(query.id))}
     by_id = {record.id: record for record in records if record.named}
     copies = Counter(query.sequence for query in queries)
     by_sequence: dict[str | None, Record] = {}
@@ -20,7 +20,7 @@ def match_predictions(queries: Sequence[Query], records: Sequence[Record], label
         if not (record.named and record.id in ids):
             by_sequence.setdefault(record.sequence, record)
     matched = [
-        by_id.get(query.id) or (by_sequence.get(query.sequence) if copies[query.sequence] == 1 else None)
+        by_id.get(query.id) or by_id.get(fasta_id(query.id)) or (by_sequence.get(query.sequence) if copies[query.sequence] == 1 else None)
         for query in queries
     ]
     if not any(matched):

@@ -39,7 +39,7 @@ def as_pairs(values: ArrayLike, length: int | None = None, base: int = 0) -> Pai
         raise UserError("each pair must be two whole numbers")
     last = (MAX_LENGTH if length is None else length) - 1 + base
     if base == 1 and given.min() == 0:
-        raise UserError("a 1-based pair list holds a 0; if it counts from 0, set index_base = 0")
+        raise UserError("a 1-based pair list holds a 0; if it counts from 0, set index_base = 0 or --index-base 0")
     for position in (given.min(), given.max()):
         if not base <= position <= last:
             raise UserError(f"partner {position} is out of range {base} to {last}")

@@ -65,7 +65,7 @@ class Record:
 class ReadOptions(BaseModel):
     """How to read a table whose usual column names don't say."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid")
 
     columns: dict[Field, str] = {}
     select: dict[str, str] = {}
@@ -79,6 +79,11 @@ def located(where: str) -> Iterator[None]:
         yield
     except UserError as error:
         raise type(error)(f"{where}: {error}") from None
+
+
+def fasta_id(name: str) -> str:
+    """A FASTA id ends at the first space, so an exported id has %20 in place of each."""
+    return re.sub(r"\s", "%20", name)
 
 
 def place(file: str, line: int, name: str | None = None) -> str:

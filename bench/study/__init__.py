@@ -1,0 +1,1 @@
+"""Studies of generalisation: the leakage audit, and the sweeps over pseudo-energies."""

@@ -47,7 +47,7 @@ def records_from(header: Sequence[str], rows: Iterable[Row], file: str, options:
     if not found["structure"]:
         raise NoSuchTable(
             f"{file}: no structure column among {', '.join(map(repr, header[:12]))}; "
-            'call it "structure" or "base_pairs", or name it with columns = { structure = "..." }'
+            'call it "structure" or "base_pairs", or name it with columns = { structure = "..." } or --column'
         )
     chosen = list(rows)
     for name, value in options.select.items():
@@ -72,7 +72,7 @@ def records_from(header: Sequence[str], rows: Iterable[Row], file: str, options:
         if any(not np.array_equal(other.pairs, record.pairs) for other in others):
             raise UserError(
                 f"{where}: columns {' and '.join(map(repr, found['structure']))} disagree; "
-                'choose one with columns = { structure = "..." }'
+                'choose one with columns = { structure = "..." } or --column'
             )
         record.family, record.clan = cells.get("family") or None, cells.get("clan") or None
         record.split, record.fold = cells.get("split") or None, cells.get("fold") or None
@@ -85,7 +85,7 @@ def _refuse_several_methods(rows: list[Row], column: str, id_columns: list[str],
     if len(methods) > 1 and len(set(ids)) < len(ids):
         raise UserError(
             f"{file}: column {column!r} holds several methods ({', '.join(methods[:12])}); "
-            f'pick one with select = {{ {column} = "{methods[0]}" }}'
+            f'pick one with select = {{ {column} = "{methods[0]}" }} or --select'
         )
 
 

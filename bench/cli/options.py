@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+RESULTS = Path("results")
+SITE = Path("site")
+
+ConfigFile = Annotated[Path | None, Option("--config", "-c", help="A config file; ./bench.toml if there is one.")]
+Results = Annotated[Path, Option(help="The results folder.")]
+DataDir = Annotated[Path | None, Option(envvar="BENCH_DATA_DIR", help="Searched before anything is downloaded.")]
+Jobs = Annotated[int, Option(min=1, help="Jobs to run at once; they share the cores.")]
+TaskName = Annotated[str, Argument(metavar="TASK", help="A built-in task, or one in the config.")]

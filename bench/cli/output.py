@@ -1,0 +1,24 @@
+"""Printing. Names and ids come from users, so nothing is read as markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def console(*, errors: bool = False) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if errors else sys.stdout).isatty() else 10_000  # a log gets whole lines
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False, width=width)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, errors: bool = False) -> None:
+    from rich.table import Column, Table
+
+    table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    console(errors=errors).print(table)

@@ -1,0 +1,55 @@
+# Builds the dashboard from results/ and deploys it. In the repository's settings, set Pages > Source to GitHub Actions.
+name: Pages
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: pages
+
+env:
+  # What pip installs bench from, such as git+https://github.com/OWNER/bench@COMMIT
+  BENCH_SOURCE: "@SOURCE@"
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/huggingface
+            ~/.cache/rna-bench
+          key: data-${{ hashFiles('bench.toml') }}
+      - name: Install bench
+        run: pip install "${BENCH_SOURCE:?set BENCH_SOURCE in this workflow}"
+      - name: Put back the structures that git ignores
+        # A model that cannot run here keeps its committed scores, and loses only its diagrams.
+        run: bench run-all --no-training || test $? -eq 1
+      - run: bench verify
+      - run: bench build-site
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

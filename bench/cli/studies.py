@@ -1,0 +1,99 @@
+"""bench audit, nudge-sweep and grid-search"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, echo
+
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Jobs, Results, TaskName
+from bench.cli.output import print_table
+from bench.cli.project import named_task
+
+if TYPE_CHECKING:
+    from bench.results.records import Sweep
+
+PerFamily = Annotated[int, Option(min=1, help="RNAs in each family's seeded sample.")]
+Full = Annotated[bool, Option("--full", help="Use every RNA instead of a sample.")]
+
+
+def audit(
+    task: TaskName,
+    out: Annotated[Path | None, Option("--out", "-o", help="Write each test RNA's row to this CSV file.")] = None,
+    config: ConfigFile = None,
+    results: Results = RESULTS,
+    data_dir: DataDir = None,
+) -> None:
+    """Measure how close a task's test RNAs are to its training RNAs."""
+    from bench.atomic import write_atomically
+    from bench.report.downloads import as_csv
+    from bench.report.leakage import audit_rows, audit_summary
+    from bench.results.store import Store
+    from bench.study.audit import stored_audit
+
+    found = stored_audit(named_task(task, config, data_dir), Store(results), lambda note: echo(note, err=True))
+    print_table([task, ""], audit_summary(found).items())
+    if out:
+        write_atomically(out, as_csv(audit_rows(found)))
+        echo(f"Wrote {out}")
+
+
+def nudge_sweep(
+    task: TaskName,
+    per_family: PerFamily = 10,
+    full: Full = False,
+    jobs: Jobs = 1,
+    config: ConfigFile = None,
+    results: Results = RESULTS,
+    data_dir: DataDir = None,
+) -> None:
+    """Fold with one pseudo-energy b for every stacked base, from -1 to 1."""
+    from bench.report.sweeps import nudge_rows
+    from bench.report.text import p_value
+    from bench.study import sweeps
+
+    sweep = sweeps.nudge_sweep(named_task(task, config, data_dir), None if full else per_family, jobs, _progress)
+    _save(sweep, results)
+    rows = [
+        (row.family, row.n, f"{row.at_zero:.3f}", f"{row.best:+.2f}", f"{row.at_best:.3f}", p_value(row.p))
+        for row in nudge_rows(sweep)
+    ]
+    print_table(["family", "RNAs", "slip F1 at b = 0", "best b", "slip F1 there", "p, uncorrected"], rows)
+
+
+def grid_search(
+    task: TaskName,
+    model: Annotated[str, Option(help="A shadow-cnn with finished folds.")] = "shadow-cnn",
+    per_family: PerFamily = 10,
+    full: Full = False,
+    jobs: Jobs = 1,
+    config: ConfigFile = None,
+    results: Results = RESULTS,
+    data_dir: DataDir = None,
+) -> None:
+    """Score 11 x 11 values of Deigan's m and b on a shadow-cnn's validation RNAs."""
+    from bench.report.sweeps import grid_finding
+    from bench.results.store import Store
+    from bench.runner.config import load_config
+    from bench.runner.plan import Entry
+    from bench.study import sweeps
+
+    loaded = load_config(config, tasks=[task], models=[model])
+    chosen = next(iter(loaded.models.values()))
+    entry = Entry(named_task(task, config, data_dir), model, chosen, chosen.fingerprint(), loaded.probe)
+    sweep = sweeps.grid_search(entry, Store(results), None if full else per_family, jobs, _progress)
+    _save(sweep, results)
+    echo(grid_finding(sweep))
+
+
+def _progress(done: int, total: int) -> None:
+    if done % 10 == 0 or done == total:
+        echo(f"{done:,} of {total:,} RNAs", err=True)
+
+
+def _save(sweep: "Sweep", results: Path) -> None:
+    from bench.report.sweeps import sample_note
+    from bench.results.store import Store
+
+    store = Store(results)
+    store.save(store.sweep_path(sweep), sweep)
+    echo(f"Wrote {store.sweep_path(sweep)}. {sample_note(sweep)}")
