@@ -69,7 +69,9 @@ def list_built_ins() -> None:
     echo()
     print_table(["task", ""], [(name, table["description"]) for name, table in BUILT_IN_TASKS.items()])
     echo()
-    print_table(["model", "kind", ""], [(name, one["kind"], one["description"]) for name, one in built_in_models().items()])
+    print_table(
+        ["model", "kind", ""], [(name, one["kind"], one["description"]) for name, one in built_in_models().items()]
+    )
     echo(f"\nKinds for your own models: {', '.join(sorted(kinds()))}")
 
 

@@ -39,7 +39,9 @@ def run_all(
     from bench.runner.run import make_plan, run_plan
 
     store, loaded = Store(results), load_config(config, suite, task or (), model or ())
-    plan = make_plan(loaded, Sources(data_dir), store, seeds=seeds, folds=fold or (), force=force, training=not no_training)
+    plan = make_plan(
+        loaded, Sources(data_dir), store, seeds=seeds, folds=fold or (), force=force, training=not no_training
+    )
     echo(f"{len(plan.due)} of {len(plan.steps)} jobs to run; {len(plan.steps) - len(plan.due)} already finished.")
     if dry_run:
         rows = [(step.label, "run" if why else "keep", why or "finished") for step, why in plan.steps.items()]

@@ -50,7 +50,9 @@ def score(
         metrics = {name: asdict(estimate) for name, estimate in scored.metrics.items()}
         echo(json.dumps({"metrics": metrics, "coverage": coverage.model_dump()}, indent=1, allow_nan=False))
         return
-    rows = [(name, f"{one.value:.4f}", interval(one.ci_low, one.ci_high), one.n) for name, one in scored.metrics.items()]
+    rows = [
+        (name, f"{one.value:.4f}", interval(one.ci_low, one.ci_high), one.n) for name, one in scored.metrics.items()
+    ]
     print_table(["metric", "value", "95 % interval", "n"], rows)
     echo(f"\n{coverage.predicted:,} of {coverage.total:,} RNAs have a prediction.")
     if coverage.predicted < coverage.total:
@@ -87,7 +89,9 @@ def compare(
     a, b = stored[first], stored[second]
     board = next(board for board in boards(list(stored.values())) if a in board.results)
     if a is b or b not in board.results:
-        raise UserError("name two different models" if a is b else f"{first} and {second} were tested on different RNAs")
+        raise UserError(
+            "name two different models" if a is b else f"{first} and {second} were tested on different RNAs"
+        )
     views, key = {view.key: view for view in board.views}, f"{scoring}-{mean or board.headline.unit}"
     if key not in views:
         raise UserError(unknown("scoring and mean", key, views))
@@ -103,7 +107,11 @@ def verify(
     from bench.results.store import Store
     from bench.results.verify import verify as check
 
-    files = [file for path in paths or [results] for file in (Store(path).result_paths() or sorted(path.glob("*.json")) if path.is_dir() else [path])]
+    files = [
+        file
+        for path in paths or [results]
+        for file in (Store(path).result_paths() or sorted(path.glob("*.json")) if path.is_dir() else [path])
+    ]
     for file in files or [results]:
         if not file.is_file():
             raise UserError(f"{file}: no results there")

@@ -11,7 +11,9 @@ from bench.cli.options import RESULTS, SITE, Results
 from bench.errors import UserError
 
 
-def build_site(results: Results = RESULTS, out: Annotated[Path, Option(help="The folder to build into.")] = SITE) -> None:
+def build_site(
+    results: Results = RESULTS, out: Annotated[Path, Option(help="The folder to build into.")] = SITE
+) -> None:
     """Render the site from results alone."""
     from bench.report.site import build
     from bench.results.store import Store

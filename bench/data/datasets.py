@@ -104,7 +104,10 @@ def archiveii(sources: Sources) -> Dataset:
         rows = csv.DictReader(sources.upstream(_KFOLD_FILE).data.decode().splitlines())
         return {rna.id: "0" for rna in rnas} | {row["id"]: row["fold"] for row in rows if row["partition"] == "test"}
 
-    credit, found_in = "ArchiveII (Sloma and Mathews 2016)", ("ArchiveII", "RNAStrAlign", "bpRNA-1m", "Rfam", "RNAcentral")
+    credit, found_in = (
+        "ArchiveII (Sloma and Mathews 2016)",
+        ("ArchiveII", "RNAStrAlign", "bpRNA-1m", "Rfam", "RNAcentral"),
+    )
     return Dataset("archiveii", rnas, _HUB, credit, "Apache-2.0 (hub copy)", {}, published_folds, found_in)
 
 

@@ -31,7 +31,9 @@ _OTHERS = {
 def _tables() -> tuple[dict[str, str], dict[str, Family]]:
     text = gzip.decompress(files("bench.data").joinpath("families.csv.gz").read_bytes()).decode()
     rows = [row for row in csv.DictReader(text.splitlines()) if row["family"]]
-    families = {row["family"]: Family(row["family_name"], row["rfam_type"] or None, row["clan"] or None) for row in rows}
+    families = {
+        row["family"]: Family(row["family_name"], row["rfam_type"] or None, row["clan"] or None) for row in rows
+    }
     return {row["id"]: row["family"] for row in rows}, families | _OTHERS
 
 

@@ -52,7 +52,9 @@ class CachedRepresentation:
         def compute(missing: Sequence[Query]) -> Iterator[Floats]:
             return self.model.embed(missing, context)
 
-        return _through(self.cache, self.fresh, queries, compute, lambda value: {"x": value}, lambda stored: stored["x"])
+        return _through(
+            self.cache, self.fresh, queries, compute, lambda value: {"x": value}, lambda stored: stored["x"]
+        )
 
 
 @dataclass

@@ -135,7 +135,11 @@ class HuggingFace(Model):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         config = _read(self._file("config.json"))
-        if config.get("auto_map") and not self.trust_remote_code and config.get("model_type") not in transformers.CONFIG_MAPPING:
+        if (
+            config.get("auto_map")
+            and not self.trust_remote_code
+            and config.get("model_type") not in transformers.CONFIG_MAPPING
+        ):
             raise UserError(f"{self.id} brings its own code; to run it, set trust_remote_code = true")
         if not config.get("auto_map") and config.get("model_type") not in transformers.CONFIG_MAPPING:
             if not find_spec("multimolecule"):
@@ -167,9 +171,6 @@ class HuggingFace(Model):
         except Exception as error:  # the hub client's errors have no common base
             cause = str(error.__cause__ or error).strip().splitlines()[0]
             raise UserError(f"{self.id} is not a folder, and the hub did not give it ({cause})") from None
-
-
-
 
 
 def _read(path: Path | None) -> dict[str, Any]:

@@ -105,7 +105,11 @@ class PythonPredictor(Python):
 class TrainedPythonPredictor(PythonPredictor):
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
         start, fit = time.perf_counter(), self._live().fit
-        fit(list(train), list(validation), **({"seed": context.seed} if "seed" in inspect.signature(fit).parameters else {}))
+        fit(
+            list(train),
+            list(validation),
+            **({"seed": context.seed} if "seed" in inspect.signature(fit).parameters else {}),
+        )
         return Fit("python", time.perf_counter() - start)
 
 

@@ -39,7 +39,9 @@ class ShadowCnn(Model):
 
     def departures(self) -> dict[str, Any]:
         changed = self.changed()
-        return {key: changed[key] for key in ("slope", "intercept", "filters", "hidden", "max_epochs") if key in changed}
+        return {
+            key: changed[key] for key in ("slope", "intercept", "filters", "hidden", "max_epochs") if key in changed
+        }
 
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
         from bench.models.shadow_training import ShadowLearner

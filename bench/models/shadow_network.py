@@ -33,7 +33,9 @@ class ShadowNetwork(nn.Module):
         self.generator = generator
 
         def glorot(*shape: int, fans: int) -> nn.Parameter:
-            return nn.Parameter(torch.empty(shape).uniform_(-((6 / fans) ** 0.5), (6 / fans) ** 0.5, generator=generator))
+            return nn.Parameter(
+                torch.empty(shape).uniform_(-((6 / fans) ** 0.5), (6 / fans) ** 0.5, generator=generator)
+            )
 
         self.first = glorot(filters, 3, 4, fans=3 * (4 + filters))
         self.second = glorot(filters, 3, filters, fans=6 * filters)

@@ -25,11 +25,15 @@ def tokenise(tokenizer: Any, sequence: str, separator: str) -> Tokens:
         covered = [range(-(-start // stride), -(-end // stride)) for start, end in spans]
     else:
         covered, start = [], 0
-        for position, token in zip(ordinary, tokenizer.convert_ids_to_tokens([ids[at] for at in ordinary]), strict=True):
+        for position, token in zip(
+            ordinary, tokenizer.convert_ids_to_tokens([ids[at] for at in ordinary]), strict=True
+        ):
             size = 1 if ids[position] == tokenizer.unk_token_id else len(token.removeprefix("##"))
             covered.append(range(start, start + size))
             start += size
-    unknown = [bases for position, bases in zip(ordinary, covered, strict=True) if ids[position] == tokenizer.unk_token_id]
+    unknown = [
+        bases for position, bases in zip(ordinary, covered, strict=True) if ids[position] == tokenizer.unk_token_id
+    ]
     if any(len(bases) > 1 for bases in unknown):
         raise UserError('one unknown token swallows several bases; try separator = " " or alphabet = "dna"')
     if [base for bases in covered for base in bases] != list(range(len(sequence))):

@@ -20,7 +20,6 @@ from bench.probe.training import train_head
 from bench.structure import Query, Rna
 
 
-
 def make_backend(wanted: str) -> Backend:
     name = choose_backend(wanted)
     return TorchBackend() if name == "torch" else NativeBackend(name)
@@ -35,7 +34,9 @@ class Probe:
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
         self.reduction = fit_reduction(self._embed([rna.query() for rna in train], context))
         train_examples, validation_examples = self._examples(train, context), self._examples(validation, context)
-        self.weights, self.fitted = train_head(self.backend, train_examples, validation_examples, self.settings, context)
+        self.weights, self.fitted = train_head(
+            self.backend, train_examples, validation_examples, self.settings, context
+        )
         decoded = list(self._decode([rna.query() for rna in validation], context))
         self.fitted.threshold_f1 = f1_by_threshold(validation, decoded)
         self.fitted.threshold = THRESHOLDS[int(np.argmax(self.fitted.threshold_f1))]

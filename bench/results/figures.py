@@ -81,7 +81,9 @@ def distance_bands(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> 
 
 def headline_value(counts: Counts, families: Sequence[str | None], by_family: bool) -> float:
     f1 = per_rna(counts)["bp_f1"][None]
-    return round(float((intervals.family_means(f1, intervals.family_codes(families)) if by_family else f1).mean()), DIGITS)
+    return round(
+        float((intervals.family_means(f1, intervals.family_codes(families)) if by_family else f1).mean()), DIGITS
+    )
 
 
 def seed_spread(metric: str, values: list[float]) -> Seeds:

@@ -16,7 +16,9 @@ from bench.results.schema import FORMAT_VERSION, Result, Stored, TaskInfo
 
 StoredT = TypeVar("StoredT", bound=Stored)
 
-_IGNORED = "# Third parties' structures, under their own licences. `bench run-all` puts them back.\nstructures/\n.lock\n"
+_IGNORED = (
+    "# Third parties' structures, under their own licences. `bench run-all` puts them back.\nstructures/\n.lock\n"
+)
 
 
 def load(path: Path, schema: type[StoredT]) -> StoredT:

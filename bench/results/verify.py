@@ -47,7 +47,11 @@ def _differences(name: str, stored: object, computed: object, tolerance: float =
         for index, (one, other) in enumerate(zip(stored, computed, strict=True)):
             yield from _differences(f"{name}[{index}]", one, other, tolerance)
     elif stored != computed:
-        close = isinstance(stored, float) and isinstance(computed, float) and math.isclose(stored, computed, abs_tol=tolerance)
+        close = (
+            isinstance(stored, float)
+            and isinstance(computed, float)
+            and math.isclose(stored, computed, abs_tol=tolerance)
+        )
         if not close:
             yield f"{name} is {str(stored)[:60]} but recomputes to {str(computed)[:60]}"
 
@@ -74,7 +78,9 @@ def _against_counts(result: Result) -> Iterator[str]:
     if ids != sorted(set(ids)):
         yield "its RNAs are repeated or out of order"
     computed = figures.metrics(counts, families, auc, result.model.protocol)
-    stored_metrics, computed_metrics = ({name: asdict(one) for name, one in m.items()} for m in (result.metrics, computed))
+    stored_metrics, computed_metrics = (
+        {name: asdict(one) for name, one in m.items()} for m in (result.metrics, computed)
+    )
     yield from _differences("metrics", stored_metrics, computed_metrics)
     table, described = figures.family_table(counts, families, auc), {"label", "type", "types"}
     yield from _differences("families", *(one.model_dump(exclude=described) for one in (result.families, table)), 2e-6)
@@ -106,7 +112,9 @@ def _from_jobs(result: Result, store: Store, seed: int) -> list[Structure | None
     return [next(waiting.get(result.task.folds[fold], iter(())), None) for fold in result.rnas.fold]
 
 
-def _against_structures(result: Result, rnas: list[Rna], structures: list[Structure | None], store: Store) -> Iterator[str]:
+def _against_structures(
+    result: Result, rnas: list[Rna], structures: list[Structure | None], store: Store
+) -> Iterator[str]:
     if content_hash(rnas) != result.task.subset_hash:
         yield "the reference structures beside it are not those of its subset_hash"
         return
@@ -118,10 +126,14 @@ def _against_structures(result: Result, rnas: list[Rna], structures: list[Struct
     stored, counts = result.rnas.as_counts(), count_pairs(rnas, predictions)
     for name in COUNT_NAMES:
         for index in np.flatnonzero(getattr(stored, name) != getattr(counts, name))[:1]:
-            yield from _differences(f"{name} of {rnas[index].id!r}", getattr(stored, name)[index], getattr(counts, name)[index])
+            yield from _differences(
+                f"{name} of {rnas[index].id!r}", getattr(stored, name)[index], getattr(counts, name)[index]
+            )
     several = figures.coverage(predictions, {}).several_partners
     yield from _differences("coverage.several_partners", result.coverage.several_partners, several)
-    bands = ([band.model_dump() for band in one] for one in (result.distances, figures.distance_bands(rnas, predictions)))
+    bands = (
+        [band.model_dump() for band in one] for one in (result.distances, figures.distance_bands(rnas, predictions))
+    )
     yield from _differences("distances", *bands, 2e-6)
     for seed, value in list(enumerate(result.seeds.values if result.seeds else []))[1:]:
         if other := _from_jobs(result, store, seed):

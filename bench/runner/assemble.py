@@ -1,7 +1,6 @@
 """From a job's outcome to its record, and from an entry's records to its result."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import count
 
@@ -14,8 +13,16 @@ from bench.models.base import Floats, NoPrediction, Prediction
 from bench.models.registry import built_in_models, model_departures
 from bench.results import figures
 from bench.results.records import JobRecord, PredictedStructures, References, Structure, expand
-from bench.results.schema import PROTOCOL_VERSION, ModelInfo, Provenance, Result, TaskInfo, Training, TrainingSet
-from bench.results.schema import metric_suffix
+from bench.results.schema import (
+    PROTOCOL_VERSION,
+    ModelInfo,
+    Provenance,
+    Result,
+    TaskInfo,
+    Training,
+    TrainingSet,
+    metric_suffix,
+)
 from bench.results.store import Store, load
 from bench.runner.job import Outcome
 from bench.runner.plan import Entry, Step
@@ -23,8 +30,8 @@ from bench.scoring.counts import count_pairs
 from bench.scoring.intervals import BOOTSTRAP_SEED
 from bench.scoring.metrics import roc_auc
 from bench.settings import without_folders
-from bench.structure import Pairs, Rna
-from bench.structure.dotbracket import from_compact, to_compact
+from bench.structure import Rna
+from bench.structure.dotbracket import to_compact
 from bench.structure.pairs import shadow
 
 Finished = list[tuple[Step, JobRecord]]
@@ -152,7 +159,9 @@ def _result(entry: Entry, finished: Finished, store: Store) -> tuple[Result, lis
         rnas=figures.rna_table(rnas, counts, family_table, folds, None if auc is None else auc_list),
     )
     if entry.trains and not missing and (others := _other_seeds(entry, store)):
-        result.seeds = figures.seed_spread(result.headline_name() + metric_suffix(protocol), [result.headline().value, *others])
+        result.seeds = figures.seed_spread(
+            result.headline_name() + metric_suffix(protocol), [result.headline().value, *others]
+        )
     return result, structures
 
 
@@ -176,7 +185,10 @@ def _training_set(entry: Entry) -> TrainingSet | None:
 
 
 def _non_standard(entry: Entry) -> dict[str, object]:
-    parts = {"task": departures(entry.task.name, entry.task.settings), "model": model_departures(entry.name, entry.model)}
+    parts = {
+        "task": departures(entry.task.name, entry.task.settings),
+        "model": model_departures(entry.name, entry.model),
+    }
     if entry.model.protocol == "probe":
         parts["probe"] = entry.probe.departures()
     return {f"{part}.{key}": value for part, changes in parts.items() for key, value in changes.items()}

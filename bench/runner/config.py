@@ -87,7 +87,9 @@ def _read(file: Path) -> Table:
         raise UserError(f"not valid TOML: {error}") from None
 
 
-def _choose(what: str, tables: dict[str, Table], wanted: Sequence[str], built_in: list[str], label: str) -> dict[str, Table]:
+def _choose(
+    what: str, tables: dict[str, Table], wanted: Sequence[str], built_in: list[str], label: str
+) -> dict[str, Table]:
     for name in wanted:
         if name not in tables and name not in built_in:
             raise UserError(unknown(what, name, {*tables, *built_in}))

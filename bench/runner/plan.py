@@ -95,7 +95,9 @@ class Step:
 
     def job(self, force: bool) -> Job:
         model, queries = self.entry.model, [rna.query() for rna in self.fold.test]
-        return Job(self.label, model, self.entry.probe, self.seed, self.train, self.validation, queries, self.inputs, force)
+        return Job(
+            self.label, model, self.entry.probe, self.seed, self.train, self.validation, queries, self.inputs, force
+        )
 
     def record(self, store: Store) -> JobRecord | None:
         return store.job(self.entry.task.name, self.entry.name, self.key)

@@ -22,7 +22,10 @@ def suites() -> dict[str, tuple[str, dict[str, Any]]]:
     """name -> (description, config)"""
     return {
         "starter": ("The demonstration task; needs no network", _suite(["starter"], _FOLDERS + _PROBES)),
-        "atlas": ("The floor, controls and folders on atlas", _suite(["atlas"], [*_FOLDERS, *_PROBES, "random-transformer"])),
+        "atlas": (
+            "The floor, controls and folders on atlas",
+            _suite(["atlas"], [*_FOLDERS, *_PROBES, "random-transformer"]),
+        ),
         "bprna": ("The floor and folders on TS0 and bpRNA-new", _suite(_REAL_TASKS[1:3], [*_FOLDERS, "one-hot-3"])),
         "cross-family": (
             "k-fold against family-fold on ArchiveII",
@@ -32,7 +35,10 @@ def suites() -> dict[str, tuple[str, dict[str, Any]]]:
             "Every built-in language model on atlas",
             _suite(["atlas"], ["rnafold", "one-hot-3", "random-transformer", *_of_kind("huggingface")]),
         ),
-        "published": ("Predictions published by others, on every real task", _suite(_REAL_TASKS, _of_kind("published"))),
+        "published": (
+            "Predictions published by others, on every real task",
+            _suite(_REAL_TASKS, _of_kind("published")),
+        ),
         "full": (
             "bpRNA and ArchiveII with no cap on the training set",
             _suite(_REAL_TASKS[1:], [*_FOLDERS, "one-hot-3"], **_UNCAPPED),

@@ -40,7 +40,9 @@ def per_rna(counts: Counts) -> dict[str, Values]:
         "bp_f1_slip": settled(ratio(2 * slip_precision * slip_recall, slip_precision + slip_recall)),
         "bp_precision_slip": settled(slip_precision),
         "bp_recall_slip": settled(slip_recall),
-        "bp_f1_canonical": settled(ratio(2 * (correct - counts.noncanonical_correct), canonical + predicted), canonical),
+        "bp_f1_canonical": settled(
+            ratio(2 * (correct - counts.noncanonical_correct), canonical + predicted), canonical
+        ),
     }
 
 

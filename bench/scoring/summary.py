@@ -52,5 +52,7 @@ def summarise(counts: Counts, families: Sequence[str | None], auc: Values | None
         ):
             over_predicted = None if predicted_means is None else rounded(predicted_means[row].mean())
             bounds = rounded(low), rounded(high), means.shape[1], None, None
-            estimates[f"{name}_family_mean"] = Estimate(round(float(means[row].mean()), DIGITS), *bounds, over_predicted)
+            estimates[f"{name}_family_mean"] = Estimate(
+                round(float(means[row].mean()), DIGITS), *bounds, over_predicted
+            )
     return estimates

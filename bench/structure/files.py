@@ -17,7 +17,16 @@ from bench.errors import UserError
 MAX_UNPACKED = 10 * 10**9
 MAX_NESTING = 4
 _STRAY_NAMES = {"readme", "license", "licence", "copying", "changelog", "thumbs", "desktop"}
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 Keep = Callable[[PurePosixPath], bool]
 

@@ -20,7 +20,9 @@ def match_predictions(queries: Sequence[Query], records: Sequence[Record], label
         if not (record.named and record.id in ids):
             by_sequence.setdefault(record.sequence, record)
     matched = [
-        by_id.get(query.id) or by_id.get(fasta_id(query.id)) or (by_sequence.get(query.sequence) if copies[query.sequence] == 1 else None)
+        by_id.get(query.id)
+        or by_id.get(fasta_id(query.id))
+        or (by_sequence.get(query.sequence) if copies[query.sequence] == 1 else None)
         for query in queries
     ]
     if not any(matched):

@@ -78,7 +78,9 @@ def _by_sequence(task: Task, training: Callable[[Fold], list[Rna]]) -> tuple[Nea
             clan_seen = rna.clan in clans if rna.clan else family_seen
             identity = round(1 - float(distance), _DIGITS)
             rows[rna.id] = identity, rna.sequence == train[index].sequence, family_seen, clan_seen, train[index].id
-    identity_, duplicate, family_seen_, clan_seen_, names = map(list, zip(*(rows[rna.id] for rna in task.test), strict=True))
+    identity_, duplicate, family_seen_, clan_seen_, names = map(
+        list, zip(*(rows[rna.id] for rna in task.test), strict=True)
+    )
     return Nearest(identity=identity_, duplicate=duplicate, family_seen=family_seen_, clan_seen=clan_seen_), names
 
 

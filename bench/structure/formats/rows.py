@@ -59,7 +59,9 @@ def records_from(header: Sequence[str], rows: Iterable[Row], file: str, options:
     for column in (by_plain_name[name] for name in _METHOD_NAMES if name in by_plain_name):
         _refuse_several_methods(chosen, column, found["id"] or found["sequence"], file)
     for where, row in chosen:
-        cells = {field: _text(row.get(columns[0])) for field, columns in found.items() if columns and field != "structure"}
+        cells = {
+            field: _text(row.get(columns[0])) for field, columns in found.items() if columns and field != "structure"
+        }
         name = cells.get("id", "")
         where += f", id {name!r}" if name else ""
         sequence = "".join(cells.get("sequence", "").split())

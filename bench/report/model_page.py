@@ -1,0 +1,124 @@
+"""A model's page: for each task its provenance, curves, examples and the way to reproduce it."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bench.data.task_settings import BUILT_IN_TASKS
+from bench.probe.settings import THRESHOLDS
+from bench.report import plots
+from bench.report.arcs import Diagram, diagram
+from bench.report.links import model_path
+from bench.report.structures import Structures
+from bench.report.writer import Writer
+from bench.results.board import Board
+from bench.results.schema import Result, Training
+from bench.structure.dotbracket import from_compact
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    id: str
+    length: int
+    f1: float
+    diagram: Diagram | None
+
+
+@dataclass(frozen=True)
+class Section:
+    board: Board
+    result: Result
+    examples: list[Example]
+    figures: dict[str, plots.Figure]
+    config: str
+    command: str
+    withheld: bool
+
+
+def _examples(board: Board, result: Result, structures: Structures) -> list[Example]:
+    """Among predicted RNAs that have reference pairs, by F1 and then by their number of pairs."""
+    counts, f1 = board.counts, board.scores[result.model.name]["exact"]
+    answered = board.aligned(result, result.rnas.as_counts().answered.astype(np.float64)) == 1
+    order = [index for index in np.lexsort((counts.reference, f1)) if answered[index] and counts.reference[index]]
+    picks = {"Best": order[-1], "Median": order[len(order) // 2], "Worst": order[0]} if order else {}
+    examples = []
+    for label, index in picks.items():
+        name, drawing = board.ids[index], None
+        if predicted := structures.predicted.get(result.model.name, {}).get(name):
+            drawing = diagram(
+                structures.sequence[name], from_compact(structures.reference[name]), from_compact(predicted)
+            )
+        examples.append(Example(label, name, int(counts.length[index]), float(f1[index]), drawing))
+    return examples
+
+
+def _figures(training: list[Training]) -> dict[str, plots.Figure]:
+    def curves(ending: str) -> dict[str, plots.Series]:
+        return {
+            name.removesuffix(ending).replace("_", "-") + (f", {one.fold}" if len(training) > 1 else ""): (
+                range(1, len(curve) + 1),
+                curve,
+            )
+            for one in training
+            for name, curve in one.curves.items()
+            if name.endswith(ending)
+        }
+
+    def first_fold(series: dict[str, plots.Series]) -> list[str]:
+        return [name for name in series if len(training) > 1 and not name.endswith(f", {training[0].fold}")]
+
+    figures = {}
+    if losses := curves("_loss"):
+        figures["Loss by epoch"] = plots.lines(
+            losses, "epoch", "cross-entropy", hidden=first_fold(losses), yaxis_type="log"
+        )
+    if auc := curves("_auc"):
+        figures["AUC by epoch; the held-out curve never steers training"] = plots.lines(
+            auc, "epoch", "AUC", hidden=first_fold(auc)
+        )
+    if thresholds := {one.fold: (THRESHOLDS, one.threshold_f1) for one in training if one.threshold_f1}:
+        figures["Validation F1 by threshold"] = plots.lines(thresholds, "threshold", "F1", markers=True)
+    return figures
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+
+
+def reproduction(result: Result) -> tuple[str, str]:
+    """The config it needs, if any, and the command."""
+    task, model = result.task.name, result.model.name
+
+    def departures(part: str) -> dict[str, Any]:
+        return {
+            key.partition(".")[2]: value for key, value in result.non_standard.items() if key.startswith(f"{part}.")
+        }
+
+    tables = {
+        f"tasks.{json.dumps(task)}": departures("task") if task in BUILT_IN_TASKS else result.task.settings,
+        f"models.{json.dumps(model)}": departures("model") if result.model.built_in else result.model.settings,
+        "probe": departures("probe"),
+    }
+    config = "\n\n".join(
+        "\n".join([f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in table.items() if value != {})])
+        for name, table in tables.items()
+        if table
+    )
+    seeds = ["--seeds", str(len(result.seeds.values))] if result.seeds else []
+    return config, shlex.join(["bench", "run-all", "--task", task, "--model", model, *seeds])
+
+
+def section(board: Board, result: Result, structures: Structures) -> Section:
+    withheld = structures.withheld or not result.model.publish_structures
+    examples = _examples(board, result, structures)
+    return Section(board, result, examples, _figures(result.training), *reproduction(result), withheld)
+
+
+def write_model_page(site: Writer, name: str, sections: list[Section]) -> None:
+    site.page(model_path(name), "model.html", name=name, sections=sections)
