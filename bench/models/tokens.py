@@ -17,7 +17,10 @@ def tokenise(tokenizer: Any, sequence: str, separator: str) -> Tokens:
     """The bases of a multi-base token share its vector. Tokens that overlap or lose bases are refused."""
     text, stride = separator.join(sequence), len(separator) + 1
     offsets = {"return_offsets_mapping": True} if getattr(tokenizer, "is_fast", False) else {}
-    encoded = tokenizer(text, truncation=False, return_special_tokens_mask=True, **offsets)
+    try:
+        encoded = tokenizer(text, truncation=False, return_special_tokens_mask=True, **offsets)
+    except ValueError as error:
+        raise UserError(f"the tokenizer refuses the sequence ({error})") from None
     ids = list(encoded["input_ids"])
     ordinary = [position for position, special in enumerate(encoded["special_tokens_mask"]) if not special]
     if offsets:

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard bench/probe/kernel/*)
+
+.PHONY: dashboard test lint
+
+dashboard: .venv/installed
+	$(BIN)/bench run-all --suite starter --jobs 2
+	$(BIN)/bench build-site
+
+test: .venv/installed-dev node_modules/axe-core
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) ".[dev]"
+	touch $@ .venv/installed
+
+# For the accessibility tests, which skip without it.
+node_modules/axe-core:
+	-npm install --silent --no-save --no-package-lock --prefix . axe-core@4

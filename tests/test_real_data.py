@@ -1,0 +1,112 @@
+"""Tests on the real datasets. They skip when the data is absent."""
+
+import csv
+from collections import Counter
+from functools import cache
+
+import pytest
+from helpers import ROOT, result
+from pytest import approx
+
+from bench.data.sources import Sources
+from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
+from bench.data.tasks import load_task
+from bench.models.base import Context, Prediction
+from bench.models.published import Published
+from bench.models.registry import built_in_models, make_models
+from bench.probe.settings import ProbeSettings
+from bench.results.store import Store
+from bench.runner.plan import Entry
+from bench.scoring.counts import count_pairs
+from bench.scoring.summary import summarise
+from bench.structure import match_predictions, read
+
+pytestmark = pytest.mark.xdist_group("real-data")
+
+
+@cache
+def task(name, data_dir, **changes):
+    return load_task(name, TaskSettings(**BUILT_IN_TASKS[name] | changes), Sources(data_dir))
+
+
+def test_the_atlas_subset(data_dir):
+    eligible = task("atlas", data_dir, train_size="all", test_size="all", drop_test_sequences=False)
+    assert (len(eligible.folds[0].train), len(eligible.test)) == (9268, 1106)
+    atlas = task("atlas", data_dir)
+    assert (len(atlas.test), sum("_RFAM_" in rna.id for rna in atlas.test)) == (100, 88)
+    assert [len(part) for part in atlas.training(atlas.folds[0], probe=True)] == [1800, 200]
+    first = sorted(rna.id for rna in task("atlas", data_dir, train_size=500).folds[0].train)[:3]
+    assert first == ["bpRNA_CRW_16221", "bpRNA_CRW_16283", "bpRNA_CRW_16541"]
+
+
+def test_the_bprna_tasks_train_as_atlas_does(data_dir):
+    atlas, ts0, new = (task(name, data_dir) for name in ("atlas", "bprna-ts0", "bprna-new"))
+    assert (len(ts0.test), len(new.test), len({rna.family for rna in new.test})) == (1305, 5401, 493)
+    assert atlas.folds[0].train == ts0.folds[0].train == new.folds[0].train
+    assert not {rna.family for rna in new.test} & {rna.family for rna in new.folds[0].pool}
+
+
+def test_the_archiveii_folds(data_dir):
+    kfold, by_family = task("archiveii-kfold", data_dir), task("archiveii-family", data_dir)
+    assert (len(kfold.folds), len(by_family.folds), len(kfold.test)) == (5, 9, 3865)
+    assert "16s_A.fulgidus_domain1" in {rna.id for rna in kfold.folds[0].test}
+    duplicates = 0
+    for fold in kfold.folds:
+        known = {rna.sequence for rna in fold.train}
+        duplicates += sum(rna.sequence in known for rna in fold.test)
+    assert duplicates == 692
+    for fold in by_family.folds:
+        assert {rna.family for rna in fold.test} == {fold.name} and fold.name not in {rna.family for rna in fold.train}
+    sizes = Counter(rna.family for rna in by_family.probe_train(next(f for f in by_family.folds if f.name == "5s")))
+    assert sorted(sizes.values()) == [15, 35, 67, 74, 77, 77, 77, 78]
+
+
+def predictions_of(source, name, data_dir):
+    queries, (repository, method) = [rna.query() for rna in task(name, data_dir).test], source.split("/")
+    if repository == "rnastructure_6.3":
+        records = read(data_dir / "rnastructure_6.3.zip", keep=lambda path: method in path.parts)
+        return match_predictions(queries, records, source)
+    model = Published(kind="published", repository=f"sinc-lab/{repository}", method=method)
+    answers = model.for_task(name, Sources(data_dir)).predict(queries, Context())
+    return [answer.pairs if isinstance(answer, Prediction) else None for answer in answers]
+
+
+def test_every_row_of_the_independent_scorer_and_the_committed_results(data_dir):
+    rows = list(csv.DictReader((data_dir / "expected_scores.csv").read_text().splitlines()))
+    built_in = {
+        f"{table['repository'].partition('/')[2]}/{table['method']}": name
+        for name, table in built_in_models().items()
+        if table["kind"] == "published"
+    }
+    columns = {"f1": "bp_f1", "f1_slip": "bp_f1_slip"}
+    columns |= {f"family_mean_{column}": f"{name}_family_mean" for column, name in columns.items()}
+    assert len(rows) == 53
+    for row in rows:
+        rnas = task(row["task"], data_dir).test
+        counts = count_pairs(rnas, predictions_of(row["predictions"], row["task"], data_dir))
+        assert (len(rnas), counts.answered.sum()) == (int(row["n_task"]), int(row["n_predicted"])), row
+        found = summarise(counts, [rna.family for rna in rnas])
+        model = built_in.get(row["predictions"])
+        for column, name in columns.items():
+            if row[column]:
+                assert found[name].over_predicted == approx(float(row[column]), abs=1e-6), row
+                if model:
+                    committed = result(model, row["task"], ROOT / "results")["metrics"][name]
+                    assert committed["over_predicted"] == approx(float(row[column]), abs=1e-6), row
+
+
+def test_committed_folds_still_have_the_keys_that_a_run_would_look_for(data_dir):
+    """Or a fresh clone would silently train them all again."""
+    store = Store(ROOT / "results")
+    for stored in store.results():
+        if stored.training and not stored.task.demonstration:
+            (model,) = make_models(stored.model.name, {}).values()
+            entry = Entry(task(stored.task.name, data_dir), stored.model.name, model, stored.model.revision, ProbeSettings())
+            assert [step.key for step in entry.steps if step.record(store)] == stored.provenance.jobs, entry.label
+
+
+def test_our_rnafold_agrees_with_the_published_rnafold_on_atlas(data_dir):
+    (model,) = make_models("rnafold", {}).values()
+    ours = model.predict([rna.query() for rna in task("atlas", data_dir).test], Context())
+    theirs = predictions_of("sincFold/RNAfold", "atlas", data_dir)
+    assert [one.pairs.tolist() for one in ours] == [pairs.tolist() for pairs in theirs]
