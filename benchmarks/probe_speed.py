@@ -51,7 +51,9 @@ def plain_epoch(train: list[Example], validation: list[Example], threads: int) -
 
 def bench_epoch(train: list[Example], validation: list[Example], backend: str, threads: int) -> float:
     torch.set_num_threads(1)
-    return train_head(make_backend(backend), train, validation, ProbeSettings(max_epochs=1), Context(threads))[1].seconds
+    return train_head(make_backend(backend), train, validation, ProbeSettings(max_epochs=1), Context(threads))[
+        1
+    ].seconds
 
 
 def main() -> None:
@@ -68,8 +70,13 @@ def main() -> None:
         [Example(reduce(one_hot(rna.sequence, 3)), rna.pairs) for rna in rnas]
         for rnas in (train[: options.rnas], validation[: options.rnas // 9])
     ]
-    plain = {f"plain PyTorch, {threads} threads": partial(plain_epoch, *parts, threads) for threads in sorted({1, cores()})}
-    ours = {f"backend {name}, {cores()} threads": partial(bench_epoch, *parts, name, cores()) for name in ["torch", *usable_builds()]}
+    plain = {
+        f"plain PyTorch, {threads} threads": partial(plain_epoch, *parts, threads) for threads in sorted({1, cores()})
+    }
+    ours = {
+        f"backend {name}, {cores()} threads": partial(bench_epoch, *parts, name, cores())
+        for name in ["torch", *usable_builds()]
+    }
     rounds = [{name: run() for name, run in (plain | ours).items()} for _ in range(options.rounds)]
     best = {name: min(times[name] for times in rounds) for name in plain | ours}
     cells = sum(len(example.features) ** 2 for example in parts[0])

@@ -1,6 +1,6 @@
 """Peak memory of reducing 1,280-wide embeddings of all of TR0, against their size.
 
-    python benchmarks/reduction_memory.py [DATA_DIR]
+python benchmarks/reduction_memory.py [DATA_DIR]
 """
 
 import resource

@@ -1,6 +1,6 @@
 """Every metric and interval for a published prediction set on bpRNA-new, and for ten copies of it.
 
-    python benchmarks/scoring_speed.py [DATA_DIR]
+python benchmarks/scoring_speed.py [DATA_DIR]
 """
 
 import sys
@@ -30,7 +30,7 @@ def main() -> None:
         return time.perf_counter() - start
 
     once, tenfold = (min(seconds(copies) for _ in range(3)) for copies in (1, 10))
-    print(f"{cpu_name()}: {len(rnas):,} RNAs in {once:.2f} s; ten times as many in {tenfold:.2f} s ({tenfold / once:.1f}x)")
+    print(f"{cpu_name()}: {len(rnas):,} RNAs in {once:.2f} s; ten copies in {tenfold:.2f} s ({tenfold / once:.1f}x)")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,10 @@ def make_sample(folder):
                 pairs = [[i + 1, j + 1 - (number > 0)] for number, (i, j) in enumerate(rna.pairs.tolist()[:-1])]
                 table.writerow([rna.id, json.dumps([*pairs, [pairs[0][0], pairs[0][0] + 4]])])
         write("oracle.csv", (folder / "toy.csv").read_bytes())
-        tasks = "".join(f'[tasks.{name}]\ndata = "toy.csv"\nsplit = "{split}"\n' for name, split in (("unseen", "family"), ("seen", "kfold")))
+        tasks = "".join(
+            f'[tasks.{name}]\ndata = "toy.csv"\nsplit = "{split}"\n'
+            for name, split in (("unseen", "family"), ("seen", "kfold"))
+        )
         models = """folds = 2
             [models.rnafold]
             [models.one-hot-3]

@@ -41,7 +41,9 @@ def visit(browser, site):
         page.on("pageerror", problems.append)
         page.on("dialog", problems.append)
         page.on("request", lambda request: page.requested.append(request.url))
-        page.on("request", lambda request: request.url.startswith((base, "blob:", "data:")) or problems.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith((base, "blob:", "data:")) or problems.append(request.url)
+        )
         page.goto(f"{base}/{path}.html" + (f"#{urlencode(state, doseq=True)}" if state else ""))
         return page
 
@@ -70,7 +72,7 @@ def test_every_page_is_accessible_and_fits_the_screen(visit, scheme, width):
         settle(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         page.evaluate(axe.read_text())
-        found = page.evaluate("axe.run()")["violations"]
+        found = page.evaluate("axe.run({preload: false})")["violations"]
         serious = [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
         assert not serious, path
 
@@ -141,7 +143,9 @@ def test_without_javascript_tables_and_examples_read_and_match_the_explorer(visi
         assert_arcs_match_the_counts(example, result("guess", "seen", sample), name)
         explorer = visit("tasks/seen/rnas", {"rna": name, "model": "guess"})
         expect(explorer.locator("#panels svg")).to_be_visible()
-        titles = (sorted(one.locator("svg title").all_text_contents()) for one in (example, explorer.locator("#panels")))
+        titles = (
+            sorted(one.locator("svg title").all_text_contents()) for one in (example, explorer.locator("#panels"))
+        )
         assert next(titles) == next(titles)
 
 
@@ -177,12 +181,12 @@ def test_a_point_of_the_comparison_opens_its_rna(visit):
     expect(page.locator("#scatter .ytitle")).to_have_text(f"A: {NASTY_MODEL}, exact F1")
     points = page.locator("#scatter .point")
     expect(points).to_have_count(49)
-    index = page.evaluate("document.getElementById('scatter').data[0].text.indexOf('hairpin-02')")
+    index = page.evaluate("document.getElementById('scatter').data[0].text.indexOf('long')")
     points.nth(index).scroll_into_view_if_needed()
     points.nth(index).hover(force=True)
-    expect(page.locator("#scatter .hovertext")).to_contain_text("hairpin-02")
+    expect(page.locator("#scatter .hovertext")).to_contain_text("long")
     points.nth(index).click(force=True)
-    expect(page.locator("#rna-name")).to_have_text("hairpin-02")
+    expect(page.locator("#rna-name")).to_have_text("long")
     expect(page.locator("#panels figure")).to_have_count(2)
 
 

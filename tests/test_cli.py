@@ -7,7 +7,9 @@ from helpers import TOY_TASK, bench, files_in, result, run_config, start, write
 
 
 def imported_by(code):
-    done = subprocess.run(["python", "-c", f"import sys; {code}; print(*sys.modules)"], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        ["python", "-c", f"import sys; {code}; print(*sys.modules)"], capture_output=True, text=True, check=True
+    )
     return set(done.stdout.split())
 
 

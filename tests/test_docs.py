@@ -19,7 +19,13 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("page", [pytest.param(page, marks=pytest.mark.xdist_group("transformers")) if "hugging" in page else page for page in PAGES])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=pytest.mark.xdist_group("transformers")) if "hugging" in page else page
+        for page in PAGES
+    ],
+)
 def test_the_example(page):
     if "huggingface" in page:
         save_checkpoint("my-checkpoint")
@@ -43,4 +49,7 @@ def test_links_between_pages_lead_somewhere():
             assert path.exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (page.name, anchor)
+                assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
+                    page.name,
+                    anchor,
+                )

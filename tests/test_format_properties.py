@@ -32,7 +32,9 @@ def brackets(rna):
 
 
 FORMATS = writers.WRITERS | {
-    "st": lambda rna: f"#Name: x\n{rna.sequence}\n{brackets(rna)}\n{'E' * len(rna.sequence)}\n{'N' * len(rna.sequence)}\n",
+    "st": lambda rna: (
+        f"#Name: x\n{rna.sequence}\n{brackets(rna)}\n{'E' * len(rna.sequence)}\n{'N' * len(rna.sequence)}\n"
+    ),
     "sto": lambda rna: f"# STOCKHOLM 1.0\nx -{rna.sequence}\n#=GC SS_cons .{brackets(rna)}\n//\n",
     "csv": lambda rna: f'id,sequence,pairs\nx,{rna.sequence},"{(rna.pairs + 1).tolist()}"\n',
     "tsv": lambda rna: f"id\tsequence\tstructure\nx\t{rna.sequence}\t{brackets(rna)}\n",

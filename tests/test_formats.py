@@ -29,10 +29,12 @@ SAMPLES = {
     "interleaved.dot": ">x\nGGGAUCAA\n(((.[[..\nCCCAGA\n))).]]\n",
     "dna.txt": f">x\n{SEQUENCE.lower().replace('u', 't')}\n{STRUCTURE}\n",
     "bprna.dbn": f"#Name: x\n#Length: 14\n#PageNumber: 2\n{SEQUENCE}\n{STRUCTURE}\n",
-    "ensemble.out": f">x\n{SEQUENCE}\n{STRUCTURE} ( -1.20)\n({{(.,,..)}})... [ -1.50]\n(((.....)))... {{ -1.20 d=1.10}}\n"
+    "ensemble.out": f">x\n{SEQUENCE}\n{STRUCTURE} ( -1.20)\n({{(.,,..)}})... [ -1.50]\n"
+    "(((.....)))... { -1.20 d=1.10}\n"
     "(((.....)))... { -1.20 MEA=9.1}\n frequency of mfe structure in ensemble 0.6; ensemble diversity 1.7\n",
     "subopt.out": f">x [100]\n{SEQUENCE}  -1.20   1.00\n{STRUCTURE}  -1.20\n(((.....)))...  -0.90\n",
-    "a.st": f"#Name: x\n#Length: 14\n#Warning: odd\n{SEQUENCE}\n{STRUCTURE}\nSSSHHHHHSSSEEE\nNNNNKKNNNNNNKK\nS1 1..3 \"GGG\"\n",
+    "a.st": f"#Name: x\n#Length: 14\n#Warning: odd\n{SEQUENCE}\n{STRUCTURE}\n"
+    'SSSHHHHHSSSEEE\nNNNNKKNNNNNNKK\nS1 1..3 "GGG"\n',
     "a.ct": writers.ct(X),
     "tabs.ct": writers.ct(X).replace("14 x", "14 dG = -1.2 [initially -1.3] x").replace(" ", "\t"),
     "subopt.ct": writers.ct(X).replace(" x", " ENERGY = -2 x") + writers.ct(rna("." * 14, SEQUENCE)),
@@ -43,6 +45,8 @@ SAMPLES = {
     "a.csv": f"id,sequence,structure\nx,{SEQUENCE},{STRUCTURE}\n",
     "pairs.csv": f'Name,SEQ,base_pairs\nx,{SEQUENCE},"{LISTED}"\n',
     "tuples.csv": f'item_id,seq,pairs\nx,{SEQUENCE},"[(14, 5), (13, 6), (1, 11), (2, 10), (3, 9), (9, 3)]"\n',
+    "numpy.csv": f'id,seq,pairs\nx,{SEQUENCE},"{LISTED.replace("11", "np.int64(11)")}"\n',
+    "floats.jsonl": f'{{"id": "x", "seq": "{SEQUENCE}", "pairs": {LISTED.replace("11", "11.0")}}}\n',
     "sheet.csv": f"My RNAs;;\n;;\nID;Sequence;Secondary Structure\n;;\nx;{SEQUENCE};{STRUCTURE}\n;;\n",
     "both.tsv": f"id\tsequence\tdot-bracket\tbase_pairs\nx\t{SEQUENCE}\t{STRUCTURE}\t{LISTED}\n",
     "a.jsonl": f'{{"id": "x", "sequence": "{SEQUENCE}", "pairs": {LISTED}}}\n',
@@ -166,6 +170,7 @@ def test_the_unpacked_size_is_limited(monkeypatch):
         ("a.sto", "# STOCKHOLM 1.0\nx GAAAC\n//\n", "neither SS_cons nor"),
         ("a.csv", 'id,seq,pairs\nx,GAAAC,"[[0, 4]]"\n', "line 2, id 'x': a 1-based pair list holds a 0"),
         ("a.csv", 'id,seq,pairs\nx,GAAAC,"[[1, 6]]"\n', "partner 6 is out of range"),
+        ("a.csv", 'id,seq,pairs\nx,GAAAC,"[[1, 4.05]]"\n', "neither brackets nor a list"),
         ("a.csv", "id,seq,pairs\nx,GAAAC,[[1, 5]]\n", "unquoted"),
         ("a.csv", "id,seq,pairs\nx,GAAAC,\n", "the structure is empty"),
         ("a.csv", 'id,structure,pairs\nx,(...),"[]"\n', "disagree"),

@@ -30,9 +30,13 @@ def embed(threads=1, **table):
     return list(model(**table).embed(QUERIES, Context(threads)))
 
 
-@pytest.mark.parametrize("architecture", ["RnaFm", "RiNALMo", "ErnieRna", "RnaBert", "RnaMsm", "RnaErnie", "SpliceBert"])
+@pytest.mark.parametrize(
+    "architecture", ["RnaFm", "RiNALMo", "ErnieRna", "RnaBert", "RnaMsm", "RnaErnie", "SpliceBert"]
+)
 def test_one_vector_per_nucleotide_from_each_built_in_architecture(architecture):
-    encoder, tokenizer = save_checkpoint("checkpoint", architecture, **({"multiple": 8} if architecture == "RnaBert" else {}))
+    encoder, tokenizer = save_checkpoint(
+        "checkpoint", architecture, **({"multiple": 8} if architecture == "RnaBert" else {})
+    )
     alone, threaded, batched, first = embed(), embed(threads=3), embed(batch_size=4), embed(layer=0)
     for index, query in enumerate(QUERIES):
         with torch.no_grad():
@@ -48,7 +52,9 @@ def test_missing_encoder_weights_are_an_error_but_a_missing_pooler_is_not():
 
     def drop(part):
         weights = safetensors.torch.load(Path("checkpoint/model.safetensors").read_bytes())
-        write("checkpoint/model.safetensors", safetensors.torch.save({k: v for k, v in weights.items() if part not in k}))
+        write(
+            "checkpoint/model.safetensors", safetensors.torch.save({k: v for k, v in weights.items() if part not in k})
+        )
 
     drop("pooler")
     assert len(embed()) == len(QUERIES)
@@ -60,7 +66,7 @@ def test_missing_encoder_weights_are_an_error_but_a_missing_pooler_is_not():
 def test_limits_layers_and_unknown_tokens():
     save_checkpoint("checkpoint", "RnaErnie", {"alphabet": "nucleobase"}, max_position_embeddings=40)
     assert model().max_length == 38 and model().inspect(QUERIES) == {"unknown_tokens": 1}
-    with pytest.raises(UserError, match="no layer 3; its layers are 0 .* to 2"):
+    with pytest.raises(UserError, match=r"no layer 3; its layers are 0 .* to 2"):
         embed(layer=3)
     with pytest.raises(UserError, match="device = 'abacus' cannot be used"):
         embed(device="abacus")

@@ -76,7 +76,9 @@ def test_a_dying_worker_and_a_failing_model_do_not_stop_the_others(toy):
 
 
 def test_a_full_disk(toy):
-    if subprocess.run("mkdir disk && unshare -rm mount -t tmpfs tmpfs disk", shell=True, capture_output=True).returncode:
+    if subprocess.run(
+        "mkdir disk && unshare -rm mount -t tmpfs tmpfs disk", shell=True, capture_output=True
+    ).returncode:
         pytest.skip("this system does not let us mount a small disk")
     run_config(config("rnafold"))
     write("bench.toml", config("rnafold", "rnafold-mea"))

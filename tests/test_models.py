@@ -103,7 +103,9 @@ print(sequence, "(((...)))", sep="\\n", file=open(sys.argv[2], "w"))
 
 def test_a_command_has_no_shell_a_time_limit_and_may_fail_on_one_rna():
     write("program.py", PROGRAM)
-    command = model(kind="command", command=["python", "program.py", "{input}", "{output}", "$(touch x); {y}"], timeout=5)
+    command = model(
+        kind="command", command=["python", "program.py", "{input}", "{output}", "$(touch x); {y}"], timeout=5
+    )
     good, slow, failed = command.predict([*QUERIES, Query("c", "AAAA")], Context())
     assert len(good.pairs) == 3 and Path("argument").read_text() == "$(touch x); {y}"
     assert (slow.reason, failed.reason) == ("over the time limit of 5 s", "the program failed")
@@ -114,7 +116,9 @@ def test_a_command_has_no_shell_a_time_limit_and_may_fail_on_one_rna():
 
 
 def test_a_command_that_never_works_is_a_failure_and_not_a_score_of_zero(toy):
-    done = run_config(TOY_TASK + '[models.m]\nkind = "command"\ncommand = ["sh", "-c", "echo no licence >&2; exit 3"]\n', code=1)
+    done = run_config(
+        TOY_TASK + '[models.m]\nkind = "command"\ncommand = ["sh", "-c", "echo no licence >&2; exit 3"]\n', code=1
+    )
     assert "exited with status 3: no licence" in done.err and not Path("results/toy/m.json").exists()
 
 
@@ -126,19 +130,26 @@ def test_a_training_command_gets_its_own_folds_rnas_and_a_fresh_model_folder(toy
         command = ["sh", "-c", {json.dumps(predict)}, "{{model}}"]\n"""
     run_config(TOY_TASK + 'split = "family"\n' + table)
     family = {rna.sequence: rna.family for rna in toy}
-    absent = [set(family.values()) - {family[one.sequence] for one in read(folder)} for folder in Path("seen").iterdir()]
+    absent = [
+        set(family.values()) - {family[one.sequence] for one in read(folder)} for folder in Path("seen").iterdir()
+    ]
     assert sorted(map(sorted, absent)) == [["bulged"], ["hairpin"], ["knotted"], ["twins"]]
     assert result("m")["coverage"]["predicted"] == 48 and tmp_path.name not in json.dumps(result("m"))
 
 
 def test_rnastructure_is_skipped_without_fold(toy, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert "Skipped toy / rnastructure: RNAstructure's Fold is not on PATH" in run_config(TOY_TASK + "[models.rnastructure]\n").out
+    assert (
+        "Skipped toy / rnastructure: RNAstructure's Fold is not on PATH"
+        in run_config(TOY_TASK + "[models.rnastructure]\n").out
+    )
 
 
 def install_fold(monkeypatch, ct):
     write("replay.ct", ct)
-    write("bin/Fold", '#!/bin/sh\necho "$@" > arguments; test -z "$5" || cp "$5" shape; cp replay.ct "$2"\n').chmod(0o755)
+    write("bin/Fold", '#!/bin/sh\necho "$@" > arguments; test -z "$5" || cp "$5" shape; cp replay.ct "$2"\n').chmod(
+        0o755
+    )
     monkeypatch.setenv("PATH", f"{Path('bin').absolute()}{os.pathsep}{os.environ['PATH']}")
 
 
@@ -180,7 +191,9 @@ def test_a_live_object_starts_afresh_in_each_fold(toy):
 def test_a_live_object_is_never_answered_from_an_earlier_ones_cache(toy):
     write("bench.toml", TOY_TASK)
     truth = {rna.sequence: rna.pairs for rna in toy}
-    found = [api.evaluate(lambda s, known=known: known.get(s), "toy", name="m", config="bench.toml") for known in ({}, truth)]
+    found = [
+        api.evaluate(lambda s, known=known: known.get(s), "toy", name="m", config="bench.toml") for known in ({}, truth)
+    ]
     assert [one.metrics["bp_f1"].value for one in found] == [0, 1]
 
 

@@ -27,7 +27,9 @@ def test_the_wheel_runs_from_an_empty_folder(toy, compiler):
         # -S leaves out the hook of the editable install, so nothing can come from the checkout.
         libraries = [str(Path("installed").absolute()), *(path for path in sys.path if path.endswith("site-packages"))]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
-        done = subprocess.run([sys.executable, "-S", "-m", "bench", *arguments], env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, "-S", "-m", "bench", *arguments], env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stderr
 

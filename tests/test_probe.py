@@ -78,7 +78,10 @@ def test_an_rnas_logits_do_not_depend_on_the_rnas_around_it(name):
 
 
 def fitted(name, threads=1, seed=0, **settings):
-    rnas, probe = toy_rnas(), Probe(OneHot(kind="one-hot", window=3), ProbeSettings(backend=backend(name).name, **settings))
+    rnas, probe = (
+        toy_rnas(),
+        Probe(OneHot(kind="one-hot", window=3), ProbeSettings(backend=backend(name).name, **settings)),
+    )
     probe.fit([rna for index, rna in enumerate(rnas) if index % 6], rnas[::6], Context(threads, seed))
     return probe
 
@@ -112,7 +115,7 @@ def test_training_on_the_kernel_follows_a_plain_pytorch_loop():
 
 def test_training_stops_after_four_epochs_without_enough_improvement_and_keeps_the_best():
     class Scripted(TorchBackend):
-        losses, seen = iter([0.5, 0.4, 0.39995, 0.41, 0.42, 0.43, 0.1]), []  # noqa: RUF012
+        losses, seen = iter([0.5, 0.4, 0.39995, 0.41, 0.42, 0.43, 0.1]), []
 
         def loss(self, example):
             self.seen.append(self.head.output.bias.item())

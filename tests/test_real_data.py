@@ -57,6 +57,7 @@ def test_the_archiveii_folds(data_dir):
     assert duplicates == 692
     for fold in by_family.folds:
         assert {rna.family for rna in fold.test} == {fold.name} and fold.name not in {rna.family for rna in fold.train}
+    assert {rna.family for rna in kfold.test if rna.clan == "CL00001"} == {"tRNA", "tmRNA"}
     sizes = Counter(rna.family for rna in by_family.probe_train(next(f for f in by_family.folds if f.name == "5s")))
     assert sorted(sizes.values()) == [15, 35, 67, 74, 77, 77, 77, 78]
 
@@ -101,7 +102,9 @@ def test_committed_folds_still_have_the_keys_that_a_run_would_look_for(data_dir)
     for stored in store.results():
         if stored.training and not stored.task.demonstration:
             (model,) = make_models(stored.model.name, {}).values()
-            entry = Entry(task(stored.task.name, data_dir), stored.model.name, model, stored.model.revision, ProbeSettings())
+            entry = Entry(
+                task(stored.task.name, data_dir), stored.model.name, model, stored.model.revision, ProbeSettings()
+            )
             assert [step.key for step in entry.steps if step.record(store)] == stored.provenance.jobs, entry.label
 
 

@@ -73,7 +73,15 @@ def test_verify_catches_edited_references():
 
 
 def test_absolute_paths_are_cut_to_their_last_part():
-    given = ["/home/a b/x.py", "--model=/opt/m.pt", "C:\\Users\\me\\m.pt", "~/m.pt", "org/name", "{model}/m", "https://a.org/b"]
+    given = [
+        "/home/a b/x.py",
+        "--model=/opt/m.pt",
+        "C:\\Users\\me\\m.pt",
+        "~/a/m.pt",
+        "org/name",
+        "{model}/m",
+        "https://a.org/b",
+    ]
     assert without_folders(given) == ["x.py", "--model=m.pt", "m.pt", "m.pt", *given[4:]]
 
 
@@ -97,8 +105,12 @@ def test_publish_commits_to_gh_pages_and_pushes_only_when_told(monkeypatch, tmp_
     before = git("status", "--porcelain", "--ignored", "--branch")
 
     bench("publish")
-    assert {".nojekyll", "index.html", "tasks/starter/rnas.html"} <= set(git("ls-tree", "-r", "--name-only", "gh-pages").split())
-    assert git("status", "--porcelain", "--ignored", "--branch") == before and not git("ls-remote", "origin", "gh-pages")
+    assert {".nojekyll", "index.html", "tasks/starter/rnas.html"} <= set(
+        git("ls-tree", "-r", "--name-only", "gh-pages").split()
+    )
+    assert git("status", "--porcelain", "--ignored", "--branch") == before and not git(
+        "ls-remote", "origin", "gh-pages"
+    )
     assert "already holds" in bench("publish", "--push").out
     assert git("ls-remote", "origin", "gh-pages").split()[0] == git("rev-parse", "gh-pages")
 
@@ -110,5 +122,8 @@ def test_publish_commits_to_gh_pages_and_pushes_only_when_told(monkeypatch, tmp_
     run_config("[tasks.starter]\n[models.rnafold-mea]\n")
     bench("publish", "--push")
     remote = "--git-dir", str(tmp_path / "remote.git")
-    assert git(*remote, "rev-list", "--count", "gh-pages") == "3" and git(*remote, "show", "gh-pages:CNAME") == "example.org"
+    assert (
+        git(*remote, "rev-list", "--count", "gh-pages") == "3"
+        and git(*remote, "show", "gh-pages:CNAME") == "example.org"
+    )
     assert "rnafold-mea" in git(*remote, "show", "gh-pages:models.html")

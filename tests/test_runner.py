@@ -30,7 +30,17 @@ def test_a_result_has_the_contracts_shape_and_nothing_of_this_machine(toy, tmp_p
     run_config(FLOOR.replace("toy.csv", str(tmp_path / "toy.csv")))
     stored, text = result("one-hot-3"), Path("results/toy/one-hot-3.json").read_text()
     assert (stored["format_version"], stored["task"]["name"], stored["model"]["protocol"]) == (1, "toy", "probe")
-    names = ["f1", "precision", "recall", "mcc", "f1_slip", "precision_slip", "recall_slip", "f1_family_mean", "f1_slip_family_mean"]
+    names = [
+        "f1",
+        "precision",
+        "recall",
+        "mcc",
+        "f1_slip",
+        "precision_slip",
+        "recall_slip",
+        "f1_family_mean",
+        "f1_slip_family_mean",
+    ]
     for name in names:
         metric = stored["metrics"][f"bp_{name}_probe"]
         assert metric["ci_low"] <= metric["value"] <= metric["ci_high"]
@@ -43,7 +53,15 @@ def test_a_result_has_the_contracts_shape_and_nothing_of_this_machine(toy, tmp_p
 def test_scores_are_identical_across_runs_job_counts_and_a_dask_cluster(toy):
     run_config(FOLDS)
     bench("run-all", "--results", "two", "--jobs", "2", "--force")
-    dask = ["--scheduler-file", "scheduler.json", "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    dask = [
+        "--scheduler-file",
+        "scheduler.json",
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     cluster = [subprocess.Popen(["dask", "scheduler", "--port", "0", *dask], **quiet)]
     try:
@@ -52,7 +70,11 @@ def test_scores_are_identical_across_runs_job_counts_and_a_dask_cluster(toy):
         for name in "ab":  # neither shares our folder or our cache
             Path(name).mkdir()
             where = {"cwd": name, "env": os.environ | {"BENCH_CACHE_DIR": "cache"}}
-            cluster.append(subprocess.Popen(["dask", "worker", address, "--nthreads", "1", "--no-nanny", *dask[2:]], **where, **quiet))
+            cluster.append(
+                subprocess.Popen(
+                    ["dask", "worker", address, "--nthreads", "1", "--no-nanny", *dask[2:]], **where, **quiet
+                )
+            )
         from distributed import Client
 
         with Client(address) as client:
@@ -152,7 +174,9 @@ def folder(sequence):
 
 def test_embeddings_and_folds_are_computed_once_for_all_tasks(toy):
     write("counting.py", COUNTING)
-    models = "".join(f'[models.{name}]\nkind = "python"\nobject = "counting:{name}"\n' for name in ("Embedder", "folder"))
+    models = "".join(
+        f'[models.{name}]\nkind = "python"\nobject = "counting:{name}"\n' for name in ("Embedder", "folder")
+    )
     run_config(TOY_TASK + '[tasks.folds]\ndata = "toy.csv"\nsplit = "kfold"\nfolds = 2\n' + models + QUICK)
     for log in ("embedded", "folded"):
         assert sorted(Path(log).read_text().split()) == sorted({rna.sequence for rna in toy})
@@ -171,14 +195,25 @@ def test_an_rna_over_the_length_limit_is_not_predicted(toy):
 
 def test_jobs_never_oversubscribe_the_cores(monkeypatch):
     monkeypatch.setattr(local, "cores", lambda: 8)
-    assert [local.share_cores(*case) for case in ((1, 9), (3, 9), (99, 99), (4, 1), (2, 2, 1))] == [(1, 8), (3, 2), (8, 1), (1, 8), (2, 1)]
+    assert [local.share_cores(*case) for case in ((1, 9), (3, 9), (99, 99), (4, 1), (2, 2, 1))] == [
+        (1, 8),
+        (3, 2),
+        (8, 1),
+        (1, 8),
+        (2, 1),
+    ]
 
 
 def test_progress_is_bars_on_a_terminal_and_lines_elsewhere(toy):
     log = run_config(FLOOR).err
-    assert re.search(r"toy / one-hot-3: epoch 2, validation loss 0\.\d+, at most 0:00:00 left\n", log) and "\x1b" not in log
+    assert (
+        re.search(r"toy / one-hot-3: epoch 2, validation loss 0\.\d+, at most 0:00:00 left\n", log)
+        and "\x1b" not in log
+    )
     ours, theirs = pty.openpty()
-    process = start("run-all", "--force", stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "120"})
+    process = start(
+        "run-all", "--force", stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "120"}
+    )
     os.close(theirs)
     shown = b""
     with suppress(OSError):

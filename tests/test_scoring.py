@@ -117,7 +117,9 @@ def test_means_over_rnas_families_and_predicted_rnas():
 def test_a_family_mean_has_a_t_interval_below_twenty_families_and_a_bootstrap_from_there():
     means = np.random.default_rng(3).random((1, 20))
     few = means[:, :19]
-    assert intervals.across_families_interval(few)[0] == approx(stats.t.interval(0.95, 18, few.mean(), stats.sem(few[0])))
+    assert intervals.across_families_interval(few)[0] == approx(
+        stats.t.interval(0.95, 18, few.mean(), stats.sem(few[0]))
+    )
     assert intervals.across_families_interval(means) == approx(intervals.bootstrap_interval(means))
 
 
@@ -145,6 +147,11 @@ def test_bench_score_needs_no_config():
     arguments = "score", "true.dbn", "guess.csv", "--column", "structure=mine", "--index-base", "0"
     printed = json.loads(bench(*arguments, "--json").out)
     assert printed["metrics"]["bp_f1"]["value"] == 0.25
-    assert printed["coverage"] == {"total": 2, "predicted": 1, "several_partners": 1, "reasons": {"not in the files": 1}}
+    assert printed["coverage"] == {
+        "total": 2,
+        "predicted": 1,
+        "several_partners": 1,
+        "reasons": {"not in the files": 1},
+    }
     assert "F1 is 0.5000" in bench(*arguments).out
     assert bench("score", "true.dbn", "absent", code=2).err == "Error: absent: no such file or folder\n"

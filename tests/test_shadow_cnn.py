@@ -83,7 +83,12 @@ def test_the_sweeps(toy, tmp_path):
     assert "all 48 test RNAs" in bench("nudge-sweep", "toy", "--full").out
     assert "validation RNAs of the folds 0, 1" in bench("grid-search", "toy").out
     grid, nudge = Store(tmp_path / "results").sweeps()
-    assert (len(grid.f1[0]), grid.slopes[::10], grid.intercepts[::10], nudge.intercepts[::50]) == (121, [0, 5], [-3, 0], [-1, 0, 1])
+    assert (len(grid.f1[0]), grid.slopes[::10], grid.intercepts[::10], nudge.intercepts[::50]) == (
+        121,
+        [0, 5],
+        [-3, 0],
+        [-1, 0, 1],
+    )
     unnudged = np.mean([row[50] for row in nudge.f1])
     assert unnudged == pytest.approx(result("rnafold")["metrics"]["bp_f1_slip"]["value"], abs=1e-6)
     bench("build-site")

@@ -13,7 +13,8 @@ from sample import NASTY_FAMILY, NASTY_MODEL
 from scipy import stats
 
 from bench import build_site, load_results
-from bench.report import downloads, site as site_module
+from bench.report import downloads
+from bench.report import site as site_module
 from bench.results.board import View, boards
 from bench.scoring.paired import holm
 
@@ -37,7 +38,10 @@ def assert_links_hold(folder):
     for path in Path(folder).rglob("*.html"):
         for _, attributes in Page(path).tags:
             target = unquote(attributes.get("href", attributes.get("src", "")).partition("#")[0])
-            assert target in ("", "data:,") or (path.parent / target).is_file() and not target.startswith("/"), (path, target)
+            assert target in ("", "data:,") or ((path.parent / target).is_file() and not target.startswith("/")), (
+                path,
+                target,
+            )
 
 
 def table(site, task, name):
@@ -98,10 +102,15 @@ def test_the_drop_is_paired_by_family(site, sample):
 def test_names_stay_text(site):
     for path in site.rglob("*.html"):
         assert not {tag for tag, _ in Page(path).tags} & {"img", "b", "i", "u"}, path
-    assert NASTY_FAMILY in Page(site / "tasks/seen/breakdowns.html").text and NASTY_MODEL in Page(site / "models.html").text
+    assert (
+        NASTY_FAMILY in Page(site / "tasks/seen/breakdowns.html").text
+        and NASTY_MODEL in Page(site / "models.html").text
+    )
     assert not any("<" in path.read_text() for path in site.glob("tasks/*/data/*.js"))
     tables = site / "tasks/seen/tables"
-    assert f"'{NASTY_FAMILY}" in {row["family"] for row in csv.DictReader((tables / "by-family.csv").read_text().splitlines())}
+    assert f"'{NASTY_FAMILY}" in {
+        row["family"] for row in csv.DictReader((tables / "by-family.csv").read_text().splitlines())
+    }
     assert r'=1+1 \textless{}b\textgreater{}"50\%"' in (latex := (tables / "by-family.tex").read_text())
     assert r"\_\$\textbackslash{} &" in latex
     assert downloads.as_csv([{"id": "007", "gap": -0.5, "name": "5S"}]) == b'"id","gap","name"\n"\'007",-0.5,"5S"\n'
@@ -147,7 +156,10 @@ def test_results_on_different_test_sets_never_share_a_board(toy):
     run_config(TOY_TASK + "[models.rnafold]\n")
     write_table("toy.csv", toy[1:])
     run_config(TOY_TASK + "[models.rnafold-mea]\n")
-    assert [(board.name, len(board.results)) for board in boards(load_results())] == [("toy", 1), ("toy (test set 2)", 1)]
+    assert [(board.name, len(board.results)) for board in boards(load_results())] == [
+        ("toy", 1),
+        ("toy (test set 2)", 1),
+    ]
     assert "tested on different RNAs" in bench("compare", "toy", "rnafold", "rnafold-mea", code=2).err
     build_site()
     assert_links_hold("site")
@@ -171,5 +183,9 @@ def test_the_committed_results_build_and_stay_small():
     build_site(ROOT / "results", "site")
     assets = ("index.html", "assets/site.css", "assets/page.js", "assets/tables.js")
     assert sum(Path("site", name).stat().st_size for name in assets) < 300_000
-    kept = [path for path in (ROOT / "results").rglob("*") if path.is_file() and not {"structures", "starter"} & set(path.parts)]
+    kept = [
+        path
+        for path in (ROOT / "results").rglob("*")
+        if path.is_file() and not {"structures", "starter"} & set(path.parts)
+    ]
     assert sum(path.stat().st_size for path in kept) < 15_000_000

@@ -57,7 +57,9 @@ def test_the_hub_file_is_fetched_at_the_pinned_revision_and_only_once(server):
 def test_with_no_network_the_error_says_what_to_download_and_where_to_put_it():
     with socket.socket() as deaf:  # ours, and not listening
         deaf.bind(("127.0.0.1", 0))
-        done = with_hub(f"http://127.0.0.1:{deaf.getsockname()[1]}", "bench", "run-all", "--suite", "atlas", "--data-dir", "data")
+        done = with_hub(
+            f"http://127.0.0.1:{deaf.getsockname()[1]}", "bench", "run-all", "--suite", "atlas", "--data-dir", "data"
+        )
     assert done.returncode == 2 and len(done.stderr.splitlines()) == 1
     assert f"{sources.HUB_REVISION}/rna_ss_data.zip and save it as data/rna_ss_data.zip" in done.stderr
 

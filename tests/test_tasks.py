@@ -59,7 +59,10 @@ def test_folds_do_not_depend_on_the_order_of_the_rows(toy):
 
 def test_validation_is_the_first_tenth_by_its_own_rank(toy):
     loaded = task()
-    order = sorted((rna.id for rna in loaded.folds[0].train), key=lambda name: hashlib.sha256(f"20261006|validation|{name}".encode()).hexdigest())
+    order = sorted(
+        (rna.id for rna in loaded.folds[0].train),
+        key=lambda name: hashlib.sha256(f"20261006|validation|{name}".encode()).hexdigest(),
+    )
     assert {rna.id for rna in loaded.training(loaded.folds[0], probe=True)[1]} == set(order[:3])
 
 

@@ -1,5 +1,6 @@
 """The `bench` command. Each command parses, calls and prints; it imports its work only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -33,6 +34,8 @@ app.command("list")(project.list_built_ins)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an id may hold letters that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="bench")
     except UserError as error:

@@ -95,7 +95,7 @@ def archiveii(sources: Sources) -> Dataset:
     archive = sources.hub_archive()
     members = walk(archive, keep=lambda path: _below(path, "archiveii") and "test" in path.parts)
     rnas = [
-        replace(record.rna(), family=next((name for name in record.folders if name in ARCHIVEII_SIZES), None))
+        with_clan(replace(record.rna(), family=next(filter(ARCHIVEII_SIZES.get, record.folders), None)))
         for record in read_files(members, str(archive))
     ]
     _check_counts(Counter(rna.family or "" for rna in rnas), ARCHIVEII_SIZES, f"{archive}, ArchiveII")

@@ -16,14 +16,18 @@ class Family:
     clan: str | None = None
 
 
-# ArchiveII's families, whose folder names are terse.
+# The families that go by a name instead of an accession: ArchiveII's, and bpRNA's other source databases.
 _OTHERS = {
-    "5s": Family("5S rRNA"),
-    "16s": Family("16S rRNA"),
-    "23s": Family("23S rRNA"),
-    "srp": Family("SRP"),
+    "tRNA": Family("tRNA", clan="CL00001"),
+    "tmRNA": Family("tmRNA", clan="CL00001"),
+    "RNaseP": Family("RNase P", clan="CL00002"),
+    "srp": Family("SRP", clan="CL00003"),
+    "SRP": Family("SRP", clan="CL00003"),
+    "telomerase": Family("telomerase", clan="CL00004"),
+    "16s": Family("16S rRNA", clan="CL00111"),
+    "23s": Family("23S rRNA", clan="CL00112"),
+    "5s": Family("5S rRNA", clan="CL00113"),
     "grp1": Family("group I intron"),
-    "RNaseP": Family("RNase P"),
 }
 
 

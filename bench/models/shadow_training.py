@@ -76,7 +76,9 @@ class ShadowLearner:
 
     def paired(self, queries: Sequence[Query]) -> list[Floats]:
         """Each base's probability of being paired."""
-        rows = self._evaluate([query.sequence for query in queries]).sigmoid().numpy() if queries else []
+        if not queries:
+            return []
+        rows = self._evaluate([query.sequence for query in queries]).sigmoid().numpy()
         return [row[: len(query.sequence)].copy() for query, row in zip(queries, rows, strict=True)]
 
     def _evaluate(self, sequences: Sequence[str]) -> torch.Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 from bench.scoring.counts import classify
 from bench.structure import Pairs
 
-WIDTH, MARGIN, TALLEST, GAP = 960, 16, 130, 11  # GAP: from the backbone to the foot of an arc
+WIDTH, MARGIN, TALLEST, GAP = 960, 16, 180, 11  # GAP: from the backbone to the foot of an arc
 LEAST_STEP_FOR_LETTERS = 7
 
 
@@ -35,7 +35,7 @@ def diagram(sequence: str, reference: Pairs, predicted: Pairs) -> Diagram:
     step = (WIDTH - 2 * MARGIN) / len(sequence)
     x = (MARGIN + step * (np.arange(len(sequence)) + 0.5)).round(1).tolist()
     spans = [int(np.diff(pairs).max(initial=1)) for pairs in (reference, predicted)]
-    rise = min(step / 2, TALLEST / max(spans))
+    rise = min(step / 2, TALLEST / len(sequence))  # the same for every model, so that stacked diagrams compare
     arcs = []
     sides = zip(
         ("reference", "predicted"), (reference, predicted), classify(reference, predicted, len(sequence)), strict=True

@@ -6,7 +6,7 @@ import numpy as np
 
 from bench.report.breakdowns import family_labels
 from bench.report.heat import groups_of
-from bench.results.board import Board, Comparison
+from bench.results.board import Board, Comparison, View
 from bench.results.schema import Result
 from bench.scoring import intervals, paired
 from bench.scoring.metrics import Values
@@ -94,27 +94,31 @@ def family_gaps(seen: Board, unseen: Board, result: Result, scoring: str) -> lis
     for family, members in groups_of(family_labels(unseen).family).items():
         if (unseen_f1 := mean(after[members])) is not None:
             with_auc = members[~np.isnan(auc_after[members])]
-            f1_tests = test(before[members], after[members]), test(after[members], thermodynamic[members])
-            aucs = auc_before[with_auc], auc_after[with_auc]
-            figures = mean(aucs[0]), mean(aucs[1]), test(*aucs)
-            rows.append(FamilyGap(family, len(members), mean(before[members]), unseen_f1, *f1_tests, *figures))
+            row = FamilyGap(
+                family=family,
+                n=len(members),
+                seen=mean(before[members]),
+                unseen=unseen_f1,
+                drop=test(before[members], after[members]),
+                over_baseline=test(after[members], thermodynamic[members]),
+                seen_auc=mean(auc_before[with_auc]),
+                unseen_auc=mean(auc_after[with_auc]),
+                auc_drop=test(auc_before[with_auc], auc_after[with_auc]),
+            )
+            rows.append(row)
     return rows
 
 
 def unpaired_gaps(seen: Board, unseen: Board) -> list[Gap]:
-    """Means over RNAs of two separate test sets, each resampled by whole families. Nothing is paired."""
-    both = _in_both(seen, unseen)
-    if not both:
+    """Family means of two separate test sets, each resampled by family. Nothing is paired."""
+    results = [result for _, result in _in_both(seen, unseen)]
+    if not results:
         return []
-    f1 = [np.array([board.scores[result.model.name]["exact"] for _, result in both]) for board in (seen, unseen)]
-    draws = [
-        intervals.whole_family_draws(values, intervals.family_codes(board.families))
-        for values, board in zip(f1, (seen, unseen), strict=True)
-    ]
+    before, after = (board.units(results, View("exact", "family")) for board in (seen, unseen))
+    draws = [intervals.resampled_sums(means) / means.shape[1] for means in (before, after)]
     bounds = intervals.percentiles(draws[0] - draws[1][:, ::-1])  # reversed, so the two draws are independent
+    rows = zip(results, before.mean(axis=1).tolist(), after.mean(axis=1).tolist(), bounds.tolist(), strict=True)
     return [
-        Gap(result, a, b, Difference(a - b, low, high, np.nan, len(unseen.ids)), _over_baseline(unseen, result))
-        for (_, result), a, b, (low, high) in zip(
-            both, *(one.mean(axis=1).tolist() for one in f1), bounds.tolist(), strict=True
-        )
+        Gap(result, a, b, Difference(a - b, low, high, np.nan, after.shape[1]), _over_baseline(unseen, result))
+        for result, a, b, (low, high) in rows
     ]

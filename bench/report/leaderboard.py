@@ -20,7 +20,7 @@ class Axis:
     marks: dict[str, float]
 
     def at(self, value: float) -> str:
-        return f"{4 + 92 * (value - self.low) / (self.high - self.low):.2f}%"
+        return f"{7 + 86 * (value - self.low) / (self.high - self.low):.2f}%"
 
     @property
     def ticks(self) -> list[float]:

@@ -40,11 +40,14 @@ class Section:
 
 
 def _examples(board: Board, result: Result, structures: Structures) -> list[Example]:
-    """Among predicted RNAs that have reference pairs, by F1 and then by their number of pairs."""
+    """Among predicted RNAs that have reference pairs, by F1. A tie for best or worst goes to more pairs."""
     counts, f1 = board.counts, board.scores[result.model.name]["exact"]
     answered = board.aligned(result, result.rnas.as_counts().answered.astype(np.float64)) == 1
     order = [index for index in np.lexsort((counts.reference, f1)) if answered[index] and counts.reference[index]]
-    picks = {"Best": order[-1], "Median": order[len(order) // 2], "Worst": order[0]} if order else {}
+    if not order:
+        return []
+    worst = [index for index in order if f1[index] == f1[order[0]]][-1]
+    picks = {"Best": order[-1], "Median": order[len(order) // 2], "Worst": worst}
     examples = []
     for label, index in picks.items():
         name, drawing = board.ids[index], None
@@ -74,7 +77,11 @@ def _figures(training: list[Training]) -> dict[str, plots.Figure]:
     figures = {}
     if losses := curves("_loss"):
         figures["Loss by epoch"] = plots.lines(
-            losses, "epoch", "cross-entropy", hidden=first_fold(losses), yaxis_type="log"
+            losses,
+            "epoch",
+            "cross-entropy",
+            hidden=first_fold(losses),
+            yaxis={"type": "log", "dtick": "D2", "minorloglabels": "complete"},
         )
     if auc := curves("_auc"):
         figures["AUC by epoch; the held-out curve never steers training"] = plots.lines(

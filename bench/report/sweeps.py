@@ -1,9 +1,13 @@
 """Reading the nudge sweep and the grid search."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from bench.report import plots
+from bench.report.links import slug
+from bench.report.writer import Writer
 from bench.results.records import Sweep
 from bench.scoring.metrics import Values
 from bench.scoring.paired import t_test
@@ -19,6 +23,20 @@ class NudgeRow:
     best: float
     at_best: float
     p: float
+
+    def scaled(self) -> list[float]:
+        low, high = min(self.means), max(self.means)
+        return [round((mean - low) / (high - low or 1), 4) for mean in self.means]
+
+
+@dataclass(frozen=True)
+class SweepSection:
+    sweep: Sweep
+    note: str
+    figure: plots.Figure
+    download: str
+    rows: list[NudgeRow]
+    finding: str = ""
 
 
 def _families(sweep: Sweep) -> dict[str, Values]:
@@ -55,3 +73,25 @@ def sample_note(sweep: Sweep) -> str:
     if sweep.per_family is None:
         return f"It covers all {len(sweep.id):,} {source}."
     return f"It covers a seeded sample of the {source}: up to {sweep.per_family} per family, {len(sweep.id):,} in all."
+
+
+def sweep_section(site: Writer, sweep: Sweep) -> SweepSection:
+    stem = f"tasks/{slug(sweep.task)}/tables/{slug(sweep.name)}"
+    if sweep.kind == "grid":
+        means = grid_means(sweep)
+        cells = zip(product(sweep.slopes, sweep.intercepts), means.ravel().tolist(), strict=True)
+        site.table(stem, f"{sweep.task}: grid search", [{"m": m, "b": b, "f1_slip": f1} for (m, b), f1 in cells])
+        titles = "b (kcal/mol)", "m (kcal/mol)", "slip F1, family mean"
+        figure = plots.heat_map(sweep.intercepts, sweep.slopes, means.tolist(), titles)
+        return SweepSection(sweep, sample_note(sweep), figure, stem, [], grid_finding(sweep))
+    rows = nudge_rows(sweep)
+    points = [
+        {"family": row.family, "n": row.n, "b": b, "f1_slip": f1, "p": p}
+        for row in rows
+        for b, f1, p in zip(sweep.intercepts, row.means, row.p_values, strict=True)
+    ]
+    site.table(stem, f"{sweep.task}: nudge sweep", points)
+    series = {row.family: (sweep.intercepts, row.scaled()) for row in rows}
+    return SweepSection(
+        sweep, sample_note(sweep), plots.lines(series, "b (kcal/mol)", "slip F1, min-max scaled"), stem, rows
+    )

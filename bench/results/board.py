@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class Board:
         self.ids, self.families = self.widest.rnas.id, self.widest.family_names()
         self.headline = View("exact", self.task.headline)
         self._comparisons: dict[View, dict[tuple[str, str], Comparison]] = {}
+        self._without: dict[tuple[View, frozenset[int]], dict[tuple[str, str], Difference]] = {}
 
     @property
     def views(self) -> list[View]:
@@ -119,11 +120,15 @@ class Board:
 
     def on_both_predicted(self, first: Result, second: Result, view: View) -> Difference | None:
         """The same comparison without the RNAs that either left out. None if that is no RNA, or all."""
-        left_out = sorted({*first.rnas.unanswered, *second.rnas.unanswered})
+        left_out = frozenset((*first.rnas.unanswered, *second.rnas.unanswered))
         if len(left_out) in (0, len(self.ids)):
             return None
-        a, b = self.units([first, second], view, np.delete(np.arange(len(self.ids)), left_out))
-        return paired.difference(a, b, view.unit)
+        if (view, left_out) not in self._without:  # most pairs leave out the same RNAs, and share one bootstrap
+            scores = self.units(self.ranked, view, np.delete(np.arange(len(self.ids)), list(left_out)))
+            pairs = list(permutations(range(len(self.ranked)), 2))
+            names = list(permutations((result.model.name for result in self.ranked), 2))
+            self._without[view, left_out] = dict(zip(names, paired.differences(scores, pairs, view.unit), strict=True))
+        return self._without[view, left_out][first.model.name, second.model.name]
 
     def rank(self, result: Result, view: View) -> int | None:
         """1 plus the number of significantly better models of the same protocol. A partial result has none."""

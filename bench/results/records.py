@@ -83,3 +83,7 @@ class Sweep(Stored):
     id: list[str]
     family: list[str]
     f1: list[list[float]]
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}-{self.model}" if self.model else self.kind

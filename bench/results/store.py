@@ -37,8 +37,8 @@ def load(path: Path, schema: type[StoredT]) -> StoredT:
     try:
         return schema.model_validate(content)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        raise UserError(f"{path}: {'.'.join(map(str, error['loc'])) or 'content'}: {error['msg']}") from None
+        fault = invalid.errors()[0]
+        raise UserError(f"{path}: {'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}") from None
 
 
 def _encode(stored: Stored) -> bytes:
@@ -106,7 +106,7 @@ class Store:
         return load(path, Audit) if path.is_file() else None
 
     def sweep_path(self, sweep: Sweep) -> Path:
-        return self.root / sweep.task / "sweeps" / f"{'-'.join(filter(None, (sweep.kind, sweep.model)))}.json.gz"
+        return self.root / sweep.task / "sweeps" / f"{sweep.name}.json.gz"
 
     def sweeps(self) -> list[Sweep]:
         return [load(path, Sweep) for path in sorted(self.root.glob("*/sweeps/*.json.gz"))]

@@ -18,6 +18,7 @@ from bench.scoring.counts import COUNT_NAMES, Counts, count_pairs
 from bench.structure import Rna
 
 TOLERANCE = 1e-9
+TABLE_TOLERANCE = 2 * 10.0**-figures.TABLE_DIGITS
 
 
 def verify(path: Path) -> tuple[list[str], bool]:
@@ -83,7 +84,8 @@ def _against_counts(result: Result) -> Iterator[str]:
     )
     yield from _differences("metrics", stored_metrics, computed_metrics)
     table, described = figures.family_table(counts, families, auc), {"label", "type", "types"}
-    yield from _differences("families", *(one.model_dump(exclude=described) for one in (result.families, table)), 2e-6)
+    stored_table, computed_table = (one.model_dump(exclude=described) for one in (result.families, table))
+    yield from _differences("families", stored_table, computed_table, TABLE_TOLERANCE)
     yield from _differences("coverage.total", result.coverage.total, len(ids))
     yield from _differences("coverage.predicted", result.coverage.predicted, int(counts.answered.sum()))
     yield from _differences("coverage.reasons", sum(result.coverage.reasons.values()), len(result.rnas.unanswered))
@@ -131,10 +133,8 @@ def _against_structures(
             )
     several = figures.coverage(predictions, {}).several_partners
     yield from _differences("coverage.several_partners", result.coverage.several_partners, several)
-    bands = (
-        [band.model_dump() for band in one] for one in (result.distances, figures.distance_bands(rnas, predictions))
-    )
-    yield from _differences("distances", *bands, 2e-6)
+    bands = figures.distance_bands(rnas, predictions)
+    yield from _differences("distances", list(map(dict, result.distances)), list(map(dict, bands)), TABLE_TOLERANCE)
     for seed, value in list(enumerate(result.seeds.values if result.seeds else []))[1:]:
         if other := _from_jobs(result, store, seed):
             by_family = result.task.headline == "family"

@@ -46,9 +46,8 @@ def save_job(step: Step, outcome: Outcome, store: Store) -> None:
     structures: list[Structure | None] = []
     auc = []
     for rna, answer in zip(step.fold.test, outcome.answers, strict=True):
-        predicted = isinstance(answer, Prediction)
-        structures.append(to_compact(answer.pairs, len(rna.sequence)) if predicted else None)
-        auc.append(_auc(rna, answer.paired) if predicted else None)
+        structures.append(to_compact(answer.pairs, len(rna.sequence)) if isinstance(answer, Prediction) else None)
+        auc.append(_auc(rna, answer.paired) if isinstance(answer, Prediction) else None)
     validation_paired = None
     if outcome.validation_paired is not None:
         percents = (np.rint(100 * paired).astype(int).tolist() for paired in outcome.validation_paired)

@@ -56,11 +56,12 @@ def load_config(
         raise UserError("give either --config or --suite, not both")
     if not file and not suite and DEFAULT_FILE.is_file():
         file = DEFAULT_FILE
-    if not file and (suite := suite or "starter") not in suites():
+    suite = suite or "starter"
+    if suite not in suites():
         raise UserError(unknown("suite", suite, suites()))
     label, folder = (str(file), file.parent) if file else (f"suite {suite!r}", None)
     with located(label):
-        tables = parse_settings(_File, _read(file) if file else suites()[suite or ""][1])
+        tables = parse_settings(_File, _read(file) if file else suites()[suite][1])
         with located("[probe]"):
             probe = parse_settings(ProbeSettings, tables.probe)
     chosen_tasks = {}

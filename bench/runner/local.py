@@ -52,10 +52,11 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int, threads: in
         while waiting or workers:
             while waiting and len(workers) < count:
                 give_next(*_start_worker(threads))
-            for connection in wait(list(workers)):
+            ready: list[Any] = wait(list(workers))
+            for connection in ready:
                 process, index = workers[connection]
                 try:
-                    message = connection.recv()  # type: ignore[union-attr]
+                    message = connection.recv()
                 except (EOFError, OSError):
                     process.join()
                     message = Failure(_cause_of_death(process.exitcode))

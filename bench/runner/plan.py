@@ -110,4 +110,5 @@ class Step:
         records = [load(path, JobRecord) for path in store.job_paths(task, name)]
         earlier = [record.inputs for record in records if (record.fold, record.seed) == (self.fold.name, self.seed)]
         changes = [[part for part, value in self.inputs.items() if inputs.get(part) != value] for inputs in earlier]
-        return f"changed: {', '.join(min(changes, key=len))}" if changes else "no finished job"
+        changes.sort(key=len)
+        return f"changed: {', '.join(changes[0])}" if changes else "no finished job"

@@ -56,18 +56,13 @@ def family_means(values: Values, codes: Integers) -> Values:
     return sums / sizes
 
 
-def whole_family_draws(values: Values, codes: Integers) -> Values:
-    """The mean over RNAs in each resample of whole families."""
-    drawn = resampled_sums(np.vstack(_family_sums(values, codes)))
-    means: Values = drawn[:-1] / drawn[-1]
-    return means
-
-
 def whole_family_interval(values: Values, codes: Integers) -> Values:
-    """NaN with a single family."""
-    if (codes == codes[0]).all():
+    """For a mean over RNAs, resampling whole families. NaN with a single family."""
+    sums, sizes = _family_sums(values, codes)
+    if len(sizes) < 2:
         return np.full((len(values), 2), np.nan)
-    return percentiles(whole_family_draws(values, codes))
+    drawn = resampled_sums(np.vstack([sums, sizes]))
+    return percentiles(drawn[:-1] / drawn[-1])
 
 
 def across_families_interval(means: Values, least: float = 0.0) -> Values:

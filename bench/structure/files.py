@@ -47,7 +47,10 @@ def is_stray(path: PurePosixPath) -> bool:
 def walk(source: Path, keep: Keep = lambda path: True) -> Iterator[File]:
     """Every file under `source`, in a fixed order. `keep` chooses among those inside a folder or archive."""
     if source.is_dir():
-        root, paths = source, [Path(folder, name) for folder, _, names in os.walk(source) for name in names]
+        root, paths = (
+            source,
+            [Path(folder, name) for folder, _, names in os.walk(source, followlinks=True) for name in names],
+        )
     elif source.exists():
         yield from _unwrap(File(str(source), PurePosixPath(source.name), _read(source), False), keep, _Budget(source))
         return

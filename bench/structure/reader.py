@@ -123,6 +123,8 @@ def _format_of(text: str, extension: str, options: ReadOptions) -> str | None:
     expected = _EXTENSIONS.get(extension)
     if "\0" in text or not text.strip():
         return None if expected is None or not text.strip() else expected
+    if expected == "st":  # its annotation lines would read as more sequence
+        return expected
     if jsonl.recognise(text):
         return "jsonl"
     if expected in (None, "delimited") and delimited.recognise(text, options):

@@ -21,6 +21,8 @@ USUAL_NAMES: dict[Field, tuple[str, ...]] = {
 _METHOD_NAMES = ("method", "model")
 _PAIR = r"(?:[\[(]\s*-?\d{1,9}\s*[,; ]\s*-?\d{1,9}\s*[\])])"
 _PAIR_LIST = re.compile(rf"[\[({{]\s*(?:{_PAIR}[\s,;]*)*+[\])}}]|(?:{_PAIR}[\s,;]*)++")
+# How data frames and NumPy write a whole number: np.int64(7), 7.0, "7".
+_DRESSED_NUMBER = re.compile(r"np\.u?int\d+\((\d+)\)|(\d+)\.0+\b|['\"]")
 
 Row = tuple[str, Mapping[str, object]]  # where it is, and its cells
 
@@ -105,9 +107,9 @@ def _record(name: str, sequence: str, cell: object, where: str, base: int) -> Re
 
 
 def _listed_pairs(cell: object, length: int | None, base: int) -> Pairs:
-    if isinstance(cell, list):
-        return as_pairs(cell, length, base)
     text = _text(cell)
+    if not _PAIR_LIST.fullmatch(text):
+        text = _DRESSED_NUMBER.sub(lambda found: found[1] or found[2] or "", text)
     if not _PAIR_LIST.fullmatch(text):
         raise UserError(f"{text[:30]!r} is neither brackets nor a list of (i, j) pairs")
     return as_pairs(np.array(re.findall(r"-?\d+", text), dtype=np.int64).reshape(-1, 2), length, base)
