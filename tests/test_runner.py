@@ -127,6 +127,7 @@ def test_a_rerun_does_only_what_changed_and_says_why(toy):
 
 
 def test_a_fresh_clone_gets_its_structures_back_without_training(toy, monkeypatch):
+    write("results/.gitignore", "a-rule-of-my-own")
     run_config(FLOOR)
     before = files_in("results")
     subprocess.run("git init -q && git add results && git clean -qfdX", shell=True, check=True)

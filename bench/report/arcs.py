@@ -9,6 +9,7 @@ from bench.scoring.counts import classify
 from bench.structure import Pairs
 
 WIDTH, MARGIN, TALLEST, GAP = 960, 16, 180, 11  # GAP: from the backbone to the foot of an arc
+GROWTH = 0.7  # of height with span: below 1 keeps hairpins visible, above 0.5 keeps nested arcs apart
 LEAST_STEP_FOR_LETTERS = 7
 
 
@@ -35,7 +36,10 @@ def diagram(sequence: str, reference: Pairs, predicted: Pairs) -> Diagram:
     step = (WIDTH - 2 * MARGIN) / len(sequence)
     x = (MARGIN + step * (np.arange(len(sequence)) + 0.5)).round(1).tolist()
     spans = [int(np.diff(pairs).max(initial=1)) for pairs in (reference, predicted)]
-    rise = min(step / 2, TALLEST / len(sequence))  # the same for every model, so that stacked diagrams compare
+
+    def height(span: int) -> float:
+        return float(TALLEST * (span / len(sequence)) ** GROWTH)
+
     arcs = []
     sides = zip(
         ("reference", "predicted"), (reference, predicted), classify(reference, predicted, len(sequence)), strict=True
@@ -43,9 +47,9 @@ def diagram(sequence: str, reference: Pairs, predicted: Pairs) -> Diagram:
     for side, pairs, verdicts in sides:
         y, sweep = (-GAP, 1) if side == "reference" else (GAP, 0)
         for (i, j), verdict in zip(pairs.tolist(), verdicts, strict=True):
-            path = f"M{x[i]} {y}A{(x[j] - x[i]) / 2:.2f} {(j - i) * rise:.1f} 0 0 {sweep} {x[j]} {y}"
+            path = f"M{x[i]} {y}A{(x[j] - x[i]) / 2:.2f} {height(j - i):.1f} 0 0 {sweep} {x[j]} {y}"
             arcs.append(Arc(side, verdict, path, f"{sequence[i]}{i + 1}–{sequence[j]}{j + 1}: {side} pair, {verdict}"))
-    above, below = (round(GAP + 16 + span * rise) for span in spans)
+    above, below = (round(GAP + 16 + height(span)) for span in spans)
     with_letters = step >= LEAST_STEP_FOR_LETTERS
     every = 50 if len(sequence) <= 1000 else 10 ** (len(str(len(sequence))) - 1)
     return Diagram(

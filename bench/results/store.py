@@ -55,8 +55,10 @@ class Store:
         self.root = root
 
     def save(self, path: Path, stored: Stored) -> None:
-        if not (self.root / ".gitignore").exists():
-            write_atomically(self.root / ".gitignore", _IGNORED.encode())
+        ignore_file = self.root / ".gitignore"
+        rules = ignore_file.read_bytes().splitlines() if ignore_file.is_file() else []
+        if b"structures/" not in rules:
+            write_atomically(ignore_file, b"\n".join([*rules, _IGNORED.encode()]))
         data = _encode(stored)
         write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
 

@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -28,10 +30,16 @@ def share_cores(wanted: int, jobs: int, threads: int | None = None) -> tuple[int
     return workers, min(threads or cores(), cores() // workers)
 
 
-def run_in_process(jobs: Sequence[Job], report: Report, threads: int | None = None) -> Outcomes:
+def run_in_process(jobs: Sequence[Job], report: Report) -> Outcomes:
     """For the Python API, whose models may exist only in this interpreter."""
-    for index, job in enumerate(jobs):
-        yield index, attempt(job, threads or cores(), throttled(lambda *event, index=index: report(index, *event)))
+    torch = sys.modules.get("torch")
+    callers_threads = torch.get_num_threads() if torch else 0
+    try:
+        for index, job in enumerate(jobs):
+            yield index, attempt(job, cores(), throttled(partial(report, index)))
+    finally:
+        if torch:  # the probe sets it to 1
+            torch.set_num_threads(callers_threads)
 
 
 def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int, threads: int | None = None) -> Outcomes:

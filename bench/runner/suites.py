@@ -6,7 +6,7 @@ from bench.models.registry import built_in_models
 
 _REAL_TASKS = ["atlas", "bprna-ts0", "bprna-new", "archiveii-kfold", "archiveii-family"]
 _FOLDERS = ["rnafold", "rnafold-mea"]
-_PROBES = ["one-hot", "one-hot-3", "vienna-features"]
+_PROBES = ["one-hot-3", "vienna-features"]
 _UNCAPPED = {"train_size": "all", "max_train_length": "all", "probe_train_size": "all"}
 
 
@@ -24,7 +24,7 @@ def suites() -> dict[str, tuple[str, dict[str, Any]]]:
         "starter": ("The demonstration task; needs no network", _suite(["starter"], _FOLDERS + _PROBES)),
         "atlas": (
             "The floor, controls and folders on atlas",
-            _suite(["atlas"], [*_FOLDERS, *_PROBES, "random-transformer"]),
+            _suite(["atlas"], [*_FOLDERS, *_PROBES, "one-hot", "random-transformer"]),
         ),
         "bprna": ("The floor and folders on TS0 and bpRNA-new", _suite(_REAL_TASKS[1:3], [*_FOLDERS, "one-hot-3"])),
         "cross-family": (

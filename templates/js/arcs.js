@@ -1,7 +1,7 @@
 // Arc diagrams, drawn as bench/report/arcs.py draws them.
 "use strict";
 {
-  const [WIDTH, MARGIN, TALLEST, GAP, LEAST_STEP_FOR_LETTERS, ZOOMED_STEP] = [960, 16, 180, 11, 7, 10];
+  const [WIDTH, MARGIN, TALLEST, GAP, GROWTH, LEAST_STEP_FOR_LETTERS, ZOOMED_STEP] = [960, 16, 180, 11, 0.7, 7, 10];
   const OPENING = "([{<ABCDEFGHIJKLMNOPQRSTUVWXYZ";
   const CLOSING = ")]}>abcdefghijklmnopqrstuvwxyz";
   const STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "font-family", "font-size", "text-anchor"];
@@ -38,8 +38,8 @@
     const step = (width - 2 * MARGIN) / sequence.length;
     const x = (base) => Number((MARGIN + step * (base + 0.5)).toFixed(1));
     const spans = [reference, predicted].map((pairs) => pairs.reduce((most, [i, j]) => Math.max(most, j - i), 1));
-    const rise = Math.min(step / 2, (zoomed ? 2 * TALLEST : TALLEST) / sequence.length);
-    const [above, below] = spans.map((span) => Math.round(GAP + 16 + span * rise));
+    const height = (span) => (width > WIDTH ? 2 * TALLEST : TALLEST) * (span / sequence.length) ** GROWTH;
+    const [above, below] = spans.map((span) => Math.round(GAP + 16 + height(span)));
     const node = svg("svg", { class: "arcs", role: "img", "aria-label": label, viewBox: `0 ${-above} ${width} ${above + below}` });
     if (width > WIDTH) node.style.width = `${width}px`;
 
@@ -50,7 +50,7 @@
     ]) {
       verdicts(pairs, others, otherwise).forEach((verdict, index) => {
         const [i, j] = pairs[index];
-        const d = `M${x(i)} ${y}A${((x(j) - x(i)) / 2).toFixed(2)} ${((j - i) * rise).toFixed(1)} 0 0 ${sweep} ${x(j)} ${y}`;
+        const d = `M${x(i)} ${y}A${((x(j) - x(i)) / 2).toFixed(2)} ${height(j - i).toFixed(1)} 0 0 ${sweep} ${x(j)} ${y}`;
         const title = svg("title", {}, `${sequence[i]}${i + 1}–${sequence[j]}${j + 1}: ${side} pair, ${verdict}`);
         node.append(svg("path", { class: `${side} ${verdict}`, d }, title));
         if (side === "predicted" || verdict === "missed") tally[verdict]++;
