@@ -17,8 +17,8 @@ from bench.structure.pairs import is_canonical
 
 ALIGNMENTS = ("tRNA.sto", "Vault.sto", "Plant_SRP.sto", "3.4.12.rf.stk")
 SEED = 20261006
-MOST_PER_FAMILY = 60
-MOST_IF_LONG, LONG = 25, 250  # training time goes with length squared
+MOST_PER_FAMILY = 80
+MOST_CELLS_PER_FAMILY = 1_200_000  # the probe's training time goes with length squared
 TEST_EVERY = 4
 
 
@@ -29,8 +29,8 @@ def main(folder: Path) -> None:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["id", "family", "split", "sequence", "structure"])
         for members in by_family(distinct.values()).values():
-            is_long = sum(len(rna.sequence) for rna in members) > LONG * len(members)
-            for index, rna in enumerate(members[: MOST_IF_LONG if is_long else MOST_PER_FAMILY]):
+            affordable = MOST_CELLS_PER_FAMILY * len(members) // sum(len(rna.sequence) ** 2 for rna in members)
+            for index, rna in enumerate(members[: min(affordable, MOST_PER_FAMILY)]):
                 structure = to_brackets(rna.pairs[is_canonical(rna.sequence, rna.pairs)], len(rna.sequence))
                 table.writerow([rna.id, rna.family, "train" if index % TEST_EVERY else "test", rna.sequence, structure])
 

@@ -103,7 +103,7 @@ def test_a_split_that_cannot_be_made(table, split, message):
 def test_the_starter_task():
     starter = load_task("starter", TaskSettings(**BUILT_IN_TASKS["starter"]), Sources())
     train = starter.folds[0].train
-    assert (len(train), len(starter.test), len({rna.family for rna in starter.test})) == (213, 73, 6)
+    assert (len(train), len(starter.test), len({rna.family for rna in starter.test})) == (197, 70, 6)
     assert not {rna.sequence for rna in train} & {rna.sequence for rna in starter.test}
 
 
