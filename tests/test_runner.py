@@ -149,6 +149,14 @@ def test_missing_folds_make_a_result_partial_and_never_replace_a_whole_one(toy):
     assert result("rnafold") == whole
 
 
+def test_clans_without_families_and_a_fold_of_rnas_with_neither(toy):
+    write_table("toy.csv", [replace(rna, family=None) for rna in toy[:26]])
+    run_config(TOY_TASK + 'split = "clan"\n[models.rnafold]\n', "--fold", toy[25].id)
+    bench("build-site")
+    bench("run-all")
+    assert result("rnafold")["metrics"]["bp_f1_family_mean"]["n"] == 3
+
+
 def test_seed_zero_stays_the_headline(toy):
     run_config(config := TOY_TASK + "[models.one-hot-3]\n")
     single = result("one-hot-3")

@@ -28,7 +28,7 @@ def own_dataset(data: Path | HubTable, options: ReadOptions, *, folders_are_fami
             replace(rna, family=record.folders[-1] if record.folders else None)
             for rna, record in zip(rnas, records, strict=True)
         ]
-    rnas = [with_clan(rna) for rna in rnas]
+    rnas = [with_clan(rna if rna.family else replace(rna, family=rna.clan)) for rna in rnas]
     splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
     folds = {record.id: record.fold for record in records if record.fold}
     name = data.name if isinstance(data, Path) else data.hub

@@ -49,7 +49,7 @@ class Task:
     @property
     def headline(self) -> Literal["rna", "family"]:
         by_family = self.split in ("family", "clan") or self.settings.dataset in ("archiveii", "bprna-new")
-        return "family" if by_family else "rna"
+        return "family" if by_family and any(rna.family for rna in self.test) else "rna"
 
     def probe_train(self, fold: Fold) -> list[Rna]:
         return splits.from_each_family(fold.train, _limit(self.settings.probe_train_size))
@@ -104,7 +104,7 @@ def _assign(rnas: list[Rna], dataset: Dataset, split: Split, settings: TaskSetti
         if lacking := [rna.id for rna in rnas if rna.id not in folds]:
             raise UserError(f"{lacking[0]!r} has no value in the fold column")
     else:
-        if not any(rna.family or (split == "clan" and rna.clan) for rna in rnas):
+        if not any(rna.family for rna in rnas):
             raise UserError(f'split = "{split}" needs a {split} column, or a folder for each family')
         if split == "clan":
             _check_clans(rnas)

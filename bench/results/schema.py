@@ -184,7 +184,8 @@ class Result(Stored):
         return self.metrics.get(name + metric_suffix(self.model.protocol))
 
     def headline_name(self) -> str:
-        return "bp_f1_family_mean" if self.task.headline == "family" else "bp_f1"
+        """Where the finished folds hold only families of one, the two means are the same."""
+        return "bp_f1_family_mean" if self.task.headline == "family" and self.families.name else "bp_f1"
 
     def headline(self) -> Estimate:
         return self.metrics[self.headline_name() + metric_suffix(self.model.protocol)]

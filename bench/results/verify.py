@@ -38,6 +38,8 @@ def verify(path: Path) -> tuple[list[str], bool]:
         return problems, bool(references and structures)
     except UserError as error:
         return [str(error).removeprefix(f"{path}: ")], False
+    except (ValueError, IndexError) as error:
+        return [f"the structures beside it do not fit it ({error})"], False
 
 
 def _differences(name: str, stored: object, computed: object, tolerance: float = TOLERANCE) -> Iterator[str]:
