@@ -5,11 +5,12 @@ A test RNA reaches a model only as a Query, which has no structure.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias, runtime_checkable
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PositiveInt
+from pydantic import PositiveInt, PrivateAttr, ValidationInfo, model_validator
 
 from bench.data.sources import Sources
 from bench.settings import Settings, without_folders
@@ -86,6 +87,7 @@ class Model(Settings):
 
     cached: ClassVar[bool] = True  # its output depends on the sequence alone, and is worth keeping
     imported: ClassVar[bool] = False  # it reads predictions made elsewhere
+    unkeyed: ClassVar[frozenset[str]] = frozenset()  # settings that say how to run, and never rerun a job
 
     kind: str
     max_length: PositiveInt = PROBE_MAX_LENGTH
@@ -122,8 +124,21 @@ class Model(Settings):
 
     def identity(self) -> dict[str, Any]:
         """The settings that decide the output."""
-        return self.changed(exclude=DESCRIPTIVE)
+        return self.changed(exclude=DESCRIPTIVE | self.unkeyed)
 
     def public_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = without_folders(self.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_none=True))
         return settings
+
+
+class UserCode(Model):
+    """A kind that runs the user's own code, found from the config's folder."""
+
+    revision: str = ""
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @model_validator(mode="after")
+    def _remember_folder(self, info: ValidationInfo) -> Self:
+        self._folder = Path(info.context or ".").absolute()
+        return self

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, PrivateAttr, ValidationInfo, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, PrivateAttr
 
 from bench.errors import UserError
 from bench.hashing import digest, digest_path
-from bench.models.base import Answer, Context, Fit, Model, NoPrediction
+from bench.models.base import Answer, Context, Fit, Model, NoPrediction, UserCode
 from bench.models.predictions import answers_from
 from bench.models.programs import ProgramFailed, fill, run_program
 from bench.structure import Query, ReadOptions, Rna, read
@@ -21,23 +21,16 @@ from bench.structure.reader import read_files
 from bench.structure.writers import WRITERS, fasta
 
 
-class Command(Model, ReadOptions):
+class Command(UserCode, ReadOptions):
     command: list[str] = Field(min_length=1)
     batch: bool = False
     timeout: PositiveFloat = 600
     train: list[str] | None = Field(None, min_length=1)
     train_format: Literal["bpseq", "ct", "dbn"] = "bpseq"
     train_timeout: PositiveFloat = 86_400
-    revision: str = ""
     max_length: PositiveInt = 5000
 
-    _folder: Path = PrivateAttr(default_factory=Path.cwd)
     _trained: TemporaryDirectory[str] | None = PrivateAttr(None)
-
-    @model_validator(mode="after")
-    def _remember_folder(self, info: ValidationInfo) -> Self:
-        self._folder = Path(info.context or ".").absolute()
-        return self
 
     def variants(self, name: str) -> dict[str, Model]:
         table = self.model_dump(exclude_unset=True)

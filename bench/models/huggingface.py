@@ -25,6 +25,8 @@ _SORT_WINDOW = 512  # RNAs among which equal lengths are gathered into batches
 
 
 class HuggingFace(Model):
+    unkeyed = frozenset({"batch_size", "device"})
+
     id: str
     revision: str | None = None
     layer: int | list[int] = -1
@@ -49,9 +51,6 @@ class HuggingFace(Model):
         if not self.layer:
             raise UserError("the list of layers is empty")
         return {f"{name}-layer{layer}": self.model_copy(update={"layer": layer}) for layer in self.layer}
-
-    def identity(self) -> dict[str, Any]:
-        return {key: value for key, value in super().identity().items() if key not in ("batch_size", "device")}
 
     def for_task(self, task: str, sources: Sources) -> Model:
         """Pinned to one commit, with the checkpoint's own length limit unless the config sets one."""
@@ -135,13 +134,10 @@ class HuggingFace(Model):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         config = _read(self._file("config.json"))
-        if (
-            config.get("auto_map")
-            and not self.trust_remote_code
-            and config.get("model_type") not in transformers.CONFIG_MAPPING
-        ):
+        unknown_type = config.get("model_type") not in transformers.CONFIG_MAPPING
+        if unknown_type and config.get("auto_map") and not self.trust_remote_code:
             raise UserError(f"{self.id} brings its own code; to run it, set trust_remote_code = true")
-        if not config.get("auto_map") and config.get("model_type") not in transformers.CONFIG_MAPPING:
+        if unknown_type and not config.get("auto_map"):
             if not find_spec("multimolecule"):
                 raise UserError(
                     f"{self.id}: transformers does not know the model type {config.get('model_type')!r}; "

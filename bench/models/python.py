@@ -9,31 +9,24 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import Field, PrivateAttr
 
 from bench.errors import UserError
 from bench.hashing import digest, digest_path
-from bench.models.base import Answer, Context, Fit, Floats, Model, NoPrediction, Prediction
+from bench.models.base import Answer, Context, Fit, Floats, Model, NoPrediction, Prediction, UserCode
 from bench.structure import Query, Rna, as_pairs
 from bench.structure.record import bracket_record, located
 
 
-class Python(Model):
+class Python(UserCode):
     object: str = Field(pattern=r"^[\w.]+:[\w.<>]+$")
     options: dict[str, Any] = Field(default_factory=dict)
-    revision: str = ""
 
-    _folder: Path = PrivateAttr(default_factory=Path.cwd)
     _given: Any = PrivateAttr(None)  # an object handed to the Python API
     _instance: Any = PrivateAttr(None)
-
-    @model_validator(mode="after")
-    def _remember_folder(self, info: ValidationInfo) -> Self:
-        self._folder = Path(info.context or ".").absolute()
-        return self
 
     @classmethod
     def wrapping(cls, given: Any, name: str, **settings: Any) -> Model:

@@ -12,6 +12,8 @@ from bench.structure import Query, Rna
 
 
 class ShadowCnn(Model):
+    unkeyed = frozenset({"device"})
+
     folder: Literal["vienna", "rnastructure"] = "vienna"
     slope: float = 1.8
     intercept: float = -0.6
@@ -33,9 +35,6 @@ class ShadowCnn(Model):
         if self.folder == "vienna":
             return vienna.vienna_version()
         return f"RNAstructure {rnastructure.Rnastructure(kind='rnastructure').fingerprint()}"
-
-    def identity(self) -> dict[str, Any]:
-        return {key: value for key, value in super().identity().items() if key != "device"}
 
     def departures(self) -> dict[str, Any]:
         changed = self.changed()

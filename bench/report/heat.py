@@ -75,9 +75,9 @@ def exact_f1(board: Board, results: Sequence[Result] | None = None) -> dict[str,
     return {result.model.name: board.scores[result.model.name]["exact"] for result in results or board.results}
 
 
-def download_rows(rows: Sequence[HeatRow], what: str, figure: str = "f1") -> list[dict[str, object]]:
+def download_rows(rows: Sequence[HeatRow], what: str) -> list[dict[str, object]]:
     return [
-        {what: row.label, "model": model, "n": cell.n, figure: cell.value, "ci_low": cell.low, "ci_high": cell.high}
+        {what: row.label, "model": model, "n": cell.n, "f1": cell.value, "ci_low": cell.low, "ci_high": cell.high}
         for row in rows
         for model, cell in row.cells.items()
     ]
