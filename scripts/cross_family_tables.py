@@ -4,13 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
+from bench.report.breakdowns import family_labels
 from bench.report.gaps import family_gaps, fold_pairs
+from bench.report.heat import groups_of
 from bench.report.text import number, p_value, signed
 from bench.results.board import Board, boards
+from bench.results.schema import Result
 from bench.results.store import Store
-from bench.scoring.metrics import roc_auc
+from bench.scoring.metrics import Values, roc_auc
 from bench.scoring.paired import Difference, difference
 from bench.structure import Rna
+from bench.structure.dotbracket import from_compact
 from bench.structure.pairs import letters, shadow
 
 # Szikszai et al. 2022: RNAstructure F1, k-fold AUC and F1, family-fold AUC and F1.
@@ -28,58 +32,99 @@ PAPER = {
 }
 
 
-def base_only_auc(train: list[Rna], test: list[Rna]) -> float:
-    """The AUC of a predictor that knows only how often each of A, C, G and U is paired in training."""
-    bases = np.concatenate([letters(rna.sequence) for rna in train])
-    paired = np.concatenate([shadow(rna.pairs, len(rna.sequence)) for rna in train])
-    rate = np.bincount(bases, paired, 256) / np.maximum(1, np.bincount(bases, minlength=256))
-    values = [roc_auc(shadow(rna.pairs, len(rna.sequence)), rate[letters(rna.sequence)]) for rna in test]
-    return float(np.mean([value for value in values if value is not None]))
+def shadow_aucs(rnas: list[Rna], scores: list[Values]) -> Values:
+    """NaN for an RNA with no pairs."""
+    values = [roc_auc(shadow(rna.pairs, len(rna.sequence)), score) for rna, score in zip(rnas, scores, strict=True)]
+    return np.array(values, dtype=float)
 
 
-def tested(difference: Difference | None) -> str:
-    return f"{signed(difference.mean, 2)} ({p_value(difference.p)})" if difference else "–"
+def folded_aucs(store: Store, result: Result, rnas: list[Rna]) -> Values:
+    """The AUC of the predicted structure's own shadow, which is 0 or 1 at each base."""
+    structures = zip(rnas, store.predicted(result).structure, strict=True)
+    return shadow_aucs(rnas, [shadow(from_compact(one), len(rna.sequence)).astype(float) for rna, one in structures])
 
 
-def show(header: list[str], rows: list[list[str]]) -> None:
-    print("\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]), end="\n\n")
+def base_only_aucs(rnas: list[Rna], members: dict[str, np.ndarray]) -> Values:
+    """The AUC of knowing only how often each of A, C, G and U is paired in the other families."""
+    values = np.empty(len(rnas))
+    for inside in members.values():
+        train, test = [rnas[at] for at in np.delete(np.arange(len(rnas)), inside)], [rnas[at] for at in inside]
+        bases = np.concatenate([letters(rna.sequence) for rna in train])
+        paired = np.concatenate([shadow(rna.pairs, len(rna.sequence)) for rna in train])
+        rate = np.bincount(bases, paired, 256) / np.maximum(1, np.bincount(bases, minlength=256))
+        values[inside] = shadow_aucs(test, [rate[letters(rna.sequence)] for rna in test])
+    return values
+
+
+def complete(store: Store, board: Board, model: str) -> Result:
+    result = next((result for result in board.ranked if result.model.name == model), None)
+    if result is None or not store.predicted(result):
+        raise SystemExit(f"{board.name} / {model} lacks folds or structures: run `bench run-all --suite cross-family`")
+    return result
+
+
+def tested(difference: Difference) -> str:
+    return f"{signed(difference.mean, 2)} ({p_value(difference.p)})"
+
+
+def show(columns: dict[str, list[str]]) -> None:
+    rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n")
 
 
 def main() -> None:
     store = Store(Path("results"))
     ((seen, unseen),) = fold_pairs([board for board in boards(store.results()) if board.task.dataset == "archiveii"])
+    results = {
+        (board, model): complete(store, board, model)
+        for board in (seen, unseen)
+        for model in ("rnafold", "shadow-cnn", "one-hot-3")
+    }
     rnas = store.references(unseen.task).rnas()
-    labels = dict(zip(unseen.widest.families.name, unseen.widest.families.label, strict=True))
-    family_of = [labels[name] for name in unseen.families]
+    members, families = groups_of(family_labels(unseen).family), list(PAPER)[:-1]
 
-    def column(board: Board, model: str, field: str) -> dict[str, float]:
-        result = next(result for result in board.results if result.model.name == model)
-        if result.partial and board is seen:  # no family is whole yet
-            return {}
-        values = dict(zip(result.families.label, getattr(result.families, field), strict=True))
-        return values if result.partial else values | {"family mean": np.mean(list(values.values()))}
+    def means(values: Values, quoted: int | None = None) -> list[str]:
+        """Each family's mean and the mean of those, beside a column of PAPER."""
+        by_family = [float(np.nanmean(values[members[family]])) for family in families]
+        cells = [number(value, 2) for value in [*by_family, float(np.mean(by_family))]]
+        if quoted is None:
+            return cells
+        return [f"{cell} ({paper[quoted]:.2f})" for cell, paper in zip(cells, PAPER.values(), strict=True)]
 
-    ours = [column(unseen, "rnafold", "f1_slip")]
-    ours += [column(board, "shadow-cnn", field) for board in (seen, unseen) for field in ("auc", "f1_slip")]
-    rows = [
-        [family, *(f"{number(one.get(family), 2)} ({figure:.2f})" for one, figure in zip(ours, paper, strict=True))]
-        for family, paper in PAPER.items()
-    ]
-    show(["family", "baseline F1", "k-fold AUC", "k-fold F1", "family-fold AUC", "family-fold F1"], rows)
+    def f1(board: Board, model: str) -> Values:
+        return board.scores[model]["slip"]
 
-    cnn = next(result for result in unseen.results if result.model.name == "shadow-cnn")
-    gaps = {gap.family: gap for gap in family_gaps(seen, unseen, cnn, "slip")}
-    rows = []
-    for family in list(PAPER)[:-1]:
-        inside = np.array(family_of) == family
-        k_fold, baseline = (seen.scores[model]["slip"][inside] for model in ("shadow-cnn", "rnafold"))
-        over = None if np.isnan(k_fold).any() else difference(k_fold, baseline, "rna")
-        others = [getattr(gaps.get(family), name, None) for name in ("over_baseline", "drop", "auc_drop")]
-        train, test = ([rna for rna, flag in zip(rnas, inside, strict=True) if flag == side] for side in (False, True))
-        rows.append([family, f"{inside.sum():,}", *map(tested, [over, *others]), f"{base_only_auc(train, test):.2f}"])
     show(
-        ["family", "RNAs", "k-fold − baseline", "family-fold − baseline", "F1 drop", "AUC drop", "base-only AUC"], rows
+        {
+            "family": list(PAPER),
+            "baseline": means(f1(unseen, "rnafold"), 0),
+            "`shadow-cnn`, k-fold": means(f1(seen, "shadow-cnn"), 2),
+            "`shadow-cnn`, family-fold": means(f1(unseen, "shadow-cnn"), 4),
+            "`one-hot-3`, k-fold": means(f1(seen, "one-hot-3")),
+            "`one-hot-3`, family-fold": means(f1(unseen, "one-hot-3")),
+        }
     )
+
+    by_name = {gap.family: gap for gap in family_gaps(seen, unseen, results[unseen, "shadow-cnn"], "slip")}
+    gaps, groups = [by_name[family] for family in families], [members[family] for family in families]
+    leads = [difference(f1(seen, "shadow-cnn")[inside], f1(seen, "rnafold")[inside], "rna") for inside in groups]
+    show(
+        {
+            "family": families,
+            "RNAs": [f"{gap.n:,}" for gap in gaps],
+            "k-fold − baseline": [tested(lead) for lead in leads],
+            "family-fold − baseline": [tested(gap.over_baseline) for gap in gaps],
+            "F1 drop": [tested(gap.drop) for gap in gaps],
+            "AUC drop": [tested(gap.auc_drop) for gap in gaps],
+        }
+    )
+
+    aucs = {"family": list(PAPER)}
+    for board, split, quoted in ((seen, "k-fold", 1), (unseen, "family-fold", 3)):
+        aucs[f"{split}, network"] = means(results[board, "shadow-cnn"].rnas.auc_values())
+        aucs[f"{split}, folded"] = means(folded_aucs(store, results[board, "shadow-cnn"], rnas), quoted)
+    aucs["`rnafold`, folded"] = means(folded_aucs(store, results[unseen, "rnafold"], rnas))
+    show(aucs | {"base only": means(base_only_aucs(rnas, members))})
 
 
 if __name__ == "__main__":
