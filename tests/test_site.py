@@ -99,6 +99,21 @@ def test_the_drop_is_paired_by_family(site, sample):
     assert rows["rnafold"]["drop"] == 0 and "rnafold-mea" not in rows
 
 
+def test_every_folds_curves_are_drawn_apart_under_one_legend_entry(site, sample):
+    scripts = re.findall(
+        r'<script type="application/json">(.*?)</script>', (site / "models/one-hot-3.html").read_text()
+    )
+    training = result("one-hot-3", "unseen", sample)["training"]
+    (traces,) = (
+        data for data in (json.loads(one)["data"] for one in scripts) if "fold bulged" in data[0].get("text", [])
+    )
+    assert len(training) == 4 and [trace["name"] for trace in traces] == ["train", "validation"]
+    for trace in traces:
+        curves = [one["curves"][f"{trace['name']}_loss"] for one in training]
+        assert trace["y"] == [value for curve in curves for value in (*curve, None)]
+        assert trace["x"] == [epoch for curve in curves for epoch in (*range(1, len(curve) + 1), None)]
+
+
 def test_names_stay_text(site):
     for path in site.rglob("*.html"):
         assert not {tag for tag, _ in Page(path).tags} & {"img", "b", "i", "u"}, path

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,33 +61,20 @@ def _examples(board: Board, result: Result, structures: Structures) -> list[Exam
 
 
 def _figures(training: list[Training]) -> dict[str, plots.Figure]:
-    def curves(ending: str) -> dict[str, plots.Series]:
-        return {
-            name.removesuffix(ending).replace("_", "-") + (f", {one.fold}" if len(training) > 1 else ""): (
-                range(1, len(curve) + 1),
-                curve,
-            )
-            for one in training
-            for name, curve in one.curves.items()
-            if name.endswith(ending)
-        }
+    def curves(ending: str) -> dict[str, dict[str, list[float]]]:
+        by_name: defaultdict[str, dict[str, list[float]]] = defaultdict(dict)
+        for one in training:
+            for name, curve in one.curves.items():
+                if name.endswith(ending):
+                    by_name[name.removesuffix(ending).replace("_", "-")][f"fold {one.fold}"] = curve
+        return by_name
 
-    def first_fold(series: dict[str, plots.Series]) -> list[str]:
-        return [name for name in series if len(training) > 1 and not name.endswith(f", {training[0].fold}")]
-
-    figures = {}
+    figures, each = {}, ", one line for each fold" if len(training) > 1 else ""
     if losses := curves("_loss"):
-        figures["Loss by epoch"] = plots.lines(
-            losses,
-            "epoch",
-            "cross-entropy",
-            hidden=first_fold(losses),
-            yaxis={"type": "log", "dtick": "D2", "minorloglabels": "complete"},
-        )
+        log_axis = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+        figures[f"Loss by epoch{each}"] = plots.by_epoch(losses, "cross-entropy", yaxis=log_axis)
     if auc := curves("_auc"):
-        figures["AUC by epoch; the held-out curve never steers training"] = plots.lines(
-            auc, "epoch", "AUC", hidden=first_fold(auc)
-        )
+        figures[f"AUC by epoch{each}; the held-out curve never steers training"] = plots.by_epoch(auc, "AUC")
     if thresholds := {one.fold: (THRESHOLDS, one.threshold_f1) for one in training if one.threshold_f1}:
         figures["Validation F1 by threshold"] = plots.lines(thresholds, "threshold", "F1", markers=True)
     return figures

@@ -51,6 +51,23 @@ def lines(
     return _figure(traces, x_title, y_title, showlegend=len(traces) > 1, **layout)
 
 
+def by_epoch(groups: Mapping[str, Mapping[str, Sequence[float]]], y_title: str, **layout: Any) -> Figure:
+    """A group's curves share one style and one legend entry; the pointer names each curve."""
+    traces = []
+    for index, (group, curves) in enumerate(groups.items()):
+        points: list[tuple[int | None, float | None, str]] = []
+        for name, curve in curves.items():
+            points += [(epoch, value, label(name)) for epoch, value in enumerate(curve, 1)]
+            points.append((None, None, ""))  # lifts the pen
+        epochs, values, names = map(list, zip(*points, strict=True))
+        traces.append(
+            {"type": "scatter", "name": label(group), "x": epochs, "y": values, "text": names}
+            | {"mode": "lines+markers" if any(len(curve) == 1 for curve in curves.values()) else "lines"}
+            | {"line": {"dash": _DASHES[index % len(_DASHES)], "width": 1.6 if len(curves) == 1 else 1}}
+        )
+    return _figure(traces, "epoch", y_title, showlegend=len(traces) > 1, **layout)
+
+
 def dumbbell(
     names: Sequence[str], ends: Mapping[str, Sequence[float]], x_title: str, line: tuple[str, float] | None
 ) -> Figure:
