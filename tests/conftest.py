@@ -8,11 +8,12 @@ from sample import make_sample
 
 import bench
 
-_DATA_DIR = os.environ.pop("BENCH_DATA_DIR", None) or Path(__file__).parents[2] / "shared" / "data"
+_DATA_DIR = os.environ.get("BENCH_DATA_DIR") or Path(__file__).parents[2] / "shared" / "data"
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _isolated_session(tmp_path_factory):
+    os.environ.pop("BENCH_DATA_DIR", None)  # not on import, or the parallel workers would never inherit it
     os.environ["BENCH_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
