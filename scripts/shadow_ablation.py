@@ -8,7 +8,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -19,14 +18,13 @@ from bench.models import vienna
 from bench.models.base import Context
 from bench.models.shadow_cnn import ShadowCnn
 from bench.models.shadow_network import DROPOUT, FILTERS, HIDDEN, LENGTH
-from bench.models.shadow_training import ShadowLearner
+from bench.models.shadow_training import ShadowLearner, mean_auc
 from bench.report.text import p_value, signed
 from bench.results.board import boards
 from bench.results.store import Store
 from bench.scoring.counts import count_pairs
-from bench.scoring.metrics import per_rna, roc_auc
+from bench.scoring.metrics import per_rna
 from bench.scoring.paired import difference
-from bench.structure.pairs import shadow
 
 TASK = "archiveii-family"
 
@@ -74,11 +72,11 @@ def main() -> None:
     context = Context(progress=lambda note, done, total: print(note, flush=True))
     learner.fit(*task.training(fold, probe=False), defaults.max_epochs, context)
 
-    outputs = list(zip(fold.test, learner.paired([rna.query() for rna in fold.test]), strict=True))
+    probabilities = learner.paired([rna.query() for rna in fold.test])
+    outputs = zip(fold.test, probabilities, strict=True)
     folded = [vienna.fold(rna.sequence, 1 - paired, defaults.slope, defaults.intercept) for rna, paired in outputs]
     f1 = per_rna(count_pairs(fold.test, folded))["bp_f1_slip"]
-    aucs = [roc_auc(shadow(rna.pairs, len(rna.sequence)), paired) for rna, paired in outputs]
-    print(f"{fold.name}: slip F1 {f1.mean():.3f}, AUC {np.mean([auc for auc in aucs if auc is not None]):.3f}")
+    print(f"{fold.name}: slip F1 {f1.mean():.3f}, AUC {mean_auc(fold.test, probabilities):.3f}")
     for model in ("shadow-cnn", "rnafold"):
         if gap := difference(f1, board.scores[model]["slip"][tested], "rna"):
             print(f"minus {model}: {signed(gap.mean, 3)} (p {p_value(gap.p)})")

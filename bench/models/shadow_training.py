@@ -58,7 +58,7 @@ class ShadowLearner:
             checked = self._evaluate([rna.sequence for rna in validation])
             for name, rnas, logits in (("train", shuffled, torch.cat(outputs)), ("validation", validation, checked)):
                 curves[f"{name}_loss"].append(binary_cross_entropy_with_logits(logits, _targets(rnas)).item())
-                curves[f"{name}_auc"].append(_mean_auc(rnas, logits.numpy()))
+                curves[f"{name}_auc"].append(mean_auc(rnas, logits.numpy()))
             context.observe(self.paired)
             loss = curves["validation_loss"][-1]
             if not math.isfinite(loss):
@@ -99,7 +99,7 @@ def _targets(rnas: Sequence[Rna]) -> torch.Tensor:
     return torch.from_numpy(np.stack([shadow(rna.pairs, LENGTH) for rna in rnas])).float()
 
 
-def _mean_auc(rnas: Sequence[Rna], logits: Floats) -> float:
+def mean_auc(rnas: Sequence[Rna], scores: Floats | Sequence[Floats]) -> float:
     lengths = (len(rna.sequence) for rna in rnas)
-    values = [roc_auc(shadow(rna.pairs, n), row[:n]) for rna, n, row in zip(rnas, lengths, logits, strict=True)]
+    values = [roc_auc(shadow(rna.pairs, n), row[:n]) for rna, n, row in zip(rnas, lengths, scores, strict=True)]
     return float(np.mean([value for value in values if value is not None] or [0.5]))

@@ -46,7 +46,7 @@ def lines(
             "marker": {"symbol": _SYMBOLS[index % len(_SYMBOLS)], "size": 7},
             "visible": "legendonly" if name in hidden else True,
         }
-        for index, (name, (x, y)) in enumerate(sorted(series.items(), key=lambda item: item[0] in hidden))
+        for index, (name, (x, y)) in enumerate(series.items())
     ]
     return _figure(traces, x_title, y_title, showlegend=len(traces) > 1, **layout)
 
