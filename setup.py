@@ -1,4 +1,4 @@
-"""What pyproject.toml cannot say: the probe's optional C kernel, and where the results go."""
+"""What pyproject.toml cannot say: the probe's optional C kernel, and where the templates and results go."""
 
 import platform
 import shutil
@@ -13,16 +13,18 @@ if platform.machine() == "x86_64":
     TARGETS |= {"avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mavx512dq", "-mfma"]}
 
 # As in MANIFEST.in. None of these files holds a sequence or a structure.
-REFERENCE_RESULTS = ("*/*.json", "*/audit/*.json.gz", "*/sweeps/*.json.gz")
+REFERENCE_RESULTS = ("cost.json", "*/*.json", "*/audit/*.json.gz", "*/sweeps/*.json.gz")
 
 
 class BuildWithResults(build_py):
-    """Copies the board to where bench/results/reference.py looks for it."""
+    """Copies the templates and the board into the package."""
 
     def run(self):
         super().run()
-        target = Path(self.build_lib, "bench", "reference_results")
-        shutil.rmtree(target, ignore_errors=True)  # an earlier build may have copied a result that is gone
+        templates, target = (Path(self.build_lib, "bench", name) for name in ("templates", "reference_results"))
+        for folder in (templates, target):  # an earlier build may have copied a file that is gone
+            shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree("templates", templates)
         for pattern in REFERENCE_RESULTS:
             for path in Path("results").glob(pattern):
                 copy = target / path.relative_to("results")

@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from bench.cache import ArrayCache
 from bench.models.base import Context
 from bench.models.registry import make_models
+from bench.probe.layer_passes import SharedPasses
 from bench.probe.reduction import BLOCK_ROWS
-from bench.probe.sweep import SharedPasses
 from bench.structure import Query
 
 GIGA = {"model_type": "rinalmo", "num_hidden_layers": 33, "hidden_size": 1280}

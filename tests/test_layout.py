@@ -44,6 +44,6 @@ def test_no_package_imports_one_to_its_right(package):
 def test_no_code_or_template_outside_data_knows_a_task_or_source_by_name():
     names = {*BUILT_IN_TASKS, *(one.repository for one in published_sets())} - {"starter"}  # `evaluate`'s default
     quoted = re.compile(f"[\"']({'|'.join(map(re.escape, names))})[\"']")
-    for path in [*ROOT.glob("bench/**/*.py"), *ROOT.glob("bench/**/*.html"), *ROOT.glob("bench/**/*.js")]:
+    for path in [*ROOT.glob("bench/**/*.py"), *ROOT.glob("templates/**/*.html"), *ROOT.glob("templates/**/*.js")]:
         if path.parent != ROOT / "bench/data":
             assert not quoted.search(path.read_text()), path

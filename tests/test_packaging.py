@@ -20,6 +20,7 @@ def test_the_wheel_runs_from_an_empty_folder(toy, compiler):
     for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, "source")
     shutil.copytree(ROOT / "bench", "source/bench", ignore=shutil.ignore_patterns("*.so", "__pycache__"))
+    shutil.copytree(ROOT / "templates", "source/templates")
     shutil.copytree(ROOT / "results/atlas", "source/results/atlas")
     shutil.copytree(ROOT / "tests/fixtures/format-1/toy", "source/results/with-structures")
     building = os.environ | ({} if compiler else {"CC": "/no/compiler"})

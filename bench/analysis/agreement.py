@@ -8,9 +8,9 @@ from statistics import fmean
 
 import numpy as np
 
-from bench.analysis.answers import has_real_structures, relatives
 from bench.analysis.board import Board
 from bench.analysis.ranking import LEAGUES, league
+from bench.analysis.recommendations import has_real_structures, relatives
 from bench.results.schema import Result
 
 FEWEST_MODELS = 3

@@ -8,7 +8,7 @@ from bench.api import in_memory
 from bench.api.rows import Row
 from bench.atomic import write_atomically
 from bench.errors import UserError
-from bench.models.python.answers import answer_from
+from bench.models.gate.values import answer_from
 from bench.reading.options import MatrixOptions
 from bench.report.figures.arcs import KEY, Diagram
 from bench.report.writer import environment

@@ -8,7 +8,7 @@ import numpy as np
 from bench.api.rows import Collection, Row
 from bench.errors import UserError, located
 from bench.models.base import Answer
-from bench.models.python.answers import answer_from
+from bench.models.gate.values import answer_from
 from bench.reading.chemistry import Shifts
 from bench.reading.matching import check_sequence
 from bench.reading.matrix import as_array, contacts, is_matrix

@@ -12,7 +12,7 @@ from bench.api import in_memory
 from bench.api.rows import Collection, collect
 from bench.errors import UserError
 from bench.models.base import Answer
-from bench.models.imported.answers import read_answers
+from bench.models.gate.files import read_answers
 from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_reactivities
 from bench.reading.reader import read

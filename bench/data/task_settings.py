@@ -29,6 +29,8 @@ class AboutTask(Settings):
     caveats: list[str] = []
     counterpart: str = ""
     references_from: str = ""
+    speaks_for: Literal["pseudoknots", "long-rnas"] | None = None  # the sort of RNA that it was gathered to test
+    families_are: Literal["families", "rounds"] = "families"  # what the site calls its groups of RNAs
     suites: list[str] = []
     credit: str = ""
     licence: str = ""

@@ -1,9 +1,9 @@
 """A task: a dataset's test RNAs, in folds, each with the RNAs that a model may train on."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from bench.data import splits
 from bench.data.aliases import one_name_each
@@ -15,7 +15,8 @@ from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, Cap, Split, TaskSettings
 from bench.errors import UserError, located
 from bench.hashing import digest
-from bench.structure import Rna
+from bench.structure import Query, Rna
+from bench.structure.rna import Input
 
 _BY_RELATIVES = ("family", "clan", "similarity", "crossover")
 
@@ -36,6 +37,11 @@ class Task:
     dataset: Dataset
     split: Split
     folds: list[Fold]
+    inputs: dict[Input, dict[str, Any]] = field(default_factory=dict)  # what it offers, by the id of a test RNA
+
+    def query(self, rna: Rna, inputs: Collection[Input] = ()) -> Query:
+        """A test RNA as a model that declares these further inputs sees it."""
+        return Query(rna.id, rna.sequence, **{name: self.inputs[name].get(rna.id) for name in inputs})
 
     @cached_property
     def test(self) -> list[Rna]:

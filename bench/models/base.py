@@ -18,6 +18,7 @@ from bench.models.reads.stamps import Stamps
 from bench.reading.options import MatrixOptions
 from bench.settings import ConfigPath, Settings, without_folders
 from bench.structure import Floats, Prediction, Query, Rna
+from bench.structure.rna import Input
 
 PairedProbabilities = Callable[[Sequence[Query]], list[Floats]]
 
@@ -93,6 +94,11 @@ class AboutModel(Settings):
     description: str = ""
     citation: str = ""
     licence: str = ""
+    code_url: str = ""
+    paper_url: str = ""
+    how_to_install: str = ""
+    parameter_count: PositiveInt | None = None  # where bench cannot count them
+    sequence_only: str = ""  # for a model with further `inputs`: the name of the same program without them
     training_data: list[str] = []
     training_sequences: ConfigPath | None = None  # what it was trained on elsewhere, to audit for leaked test RNAs
     built_on: list[str] = []
@@ -117,6 +123,7 @@ class Model(AboutModel):
 
     kind: str
     max_length: PositiveInt = PROBE_MAX_LENGTH
+    inputs: list[Input] = []  # what it is given besides the sequence
 
     @property
     def protocol(self) -> Literal["probe", "predictor", "published"]:
@@ -191,7 +198,8 @@ class Model(AboutModel):
         return self.changed(exclude=DESCRIPTIVE | self.unkeyed)
 
     def public_settings(self) -> dict[str, Any]:
-        settings: dict[str, Any] = without_folders(self.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_none=True))
+        stated = self.model_dump(mode="json", exclude=DESCRIPTIVE | {"inputs"}, exclude_none=True)
+        settings: dict[str, Any] = without_folders(stated)
         return settings
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -57,8 +57,8 @@ def _pack_answer(answer: Answer) -> Arrays | None:
 
 
 def _unpack_answer(stored: Arrays) -> Answer:
-    arrays = {name: stored[name] for name in ("pairs", "paired", "probabilities", "reactivity") if name in stored}
-    return Prediction(**arrays, decoded=bool(stored.get("decoded")))
+    fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in stored.items()}
+    return Prediction(**fields)
 
 
 def _through(
@@ -69,7 +69,7 @@ def _through(
     unpack: Callable[[Arrays], Value],
 ) -> Iterator[Value]:
     """Each query's value, in order. Each sequence that the cache lacks is computed once, and stored at once."""
-    keys = [digest(query.sequence) for query in queries]
+    keys = [query.key for query in queries]
     missing: dict[str, Query] = {}
     for key, query in zip(keys, queries, strict=True):
         if key not in cache:

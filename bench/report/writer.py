@@ -21,7 +21,9 @@ from bench.tables import FORMATS, Table, render
 from bench.tables.columns import TableRow
 from bench.wording import notes, numbers
 
-TEMPLATES = Path(__file__).with_name("templates")
+_PACKAGE = Path(__file__).parents[1]
+# setup.py copies the templates into a wheel. An editable install reads them where they are, in the clone.
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 
 def environment() -> Environment:

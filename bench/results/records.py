@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from bench.results.schema import FORMAT_VERSION, Decoding, Environment, Training, TrainingSet
 from bench.results.stored import ADDED, Stored
@@ -57,6 +58,10 @@ class JobRecord(Stored):
     unpaired: Annotated[UnpairedScores, ADDED] = []
     unpaired_from: Annotated[UnpairedFrom | None, ADDED] = None
     read: Annotated[FilesRead | None, ADDED] = None
+    # For a model that copies: the training RNA behind each answer. That answer's entry in `structures` is then None.
+    copied_from: Annotated[list[str | None], ADDED] = []
+    validation_f1: Annotated[float | None, Field(exclude_if=lambda f1: f1 is None)] = None
+    parameter_count: Annotated[int | None, ADDED] = None
 
 
 class References(Stored):
@@ -119,3 +124,21 @@ class Sweep(Stored):
     @property
     def name(self) -> str:
         return f"{self.kind}-{self.model}" if self.model else self.kind
+
+
+class Cost(Stored):
+    """What one model needs for a random RNA, on one thread. The lists follow `lengths`, as far as it got in time."""
+
+    processor: str
+    lengths: list[int]
+    seconds: list[float]  # of processor time for one RNA, without start-up
+    times_rnafold: list[float]  # those over RNAfold's, in the same run
+    peak_megabytes: list[float]
+    start_up_seconds: float
+    time_limit: float  # in seconds, for one RNA
+    stopped: str = ""  # why the lists end early, such as "over 120 s at 3,000 nt"
+
+
+class Costs(Stored):
+    format_version: int = FORMAT_VERSION
+    models: dict[str, Cost] = {}

@@ -10,7 +10,7 @@ from bench.scoring.curves import CalibrationBand, Curve
 from bench.scoring.metrics import SCORINGS_OF, Evidence, Metric, Unit, metric_named
 from bench.scoring.summary import Estimate, Scores
 from bench.structure.prediction import UnpairedFrom
-from bench.structure.rna import Truth
+from bench.structure.rna import Input, Truth
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +46,10 @@ class TaskInfo(Stored):
     caveats: Annotated[list[str], ADDED] = []
     references_from: Annotated[str, ADDED] = ""  # the method that made the references, if one did
     publish_config: Annotated[bool, ADDED] = False
+    speaks_for: Annotated[Literal["pseudoknots", "long-rnas"] | None, ADDED] = None
+    families_are: Annotated[str, Field(exclude_if=lambda word: word == "families")] = "families"
+    inputs: Annotated[list[Input], ADDED] = []  # what it offers a model besides the sequence
+    left_out: Annotated[list[str], ADDED] = []  # the invalid records that `skip_invalid` left out of its data
     truth: Annotated[Truth, Field(exclude_if=lambda truth: truth == "pairs")] = "pairs"
 
     @property
@@ -70,6 +74,15 @@ class Encoder(Stored):
     last_layer: int
     untrained: bool = False
     architecture: str  # the same for a model and its untrained twin
+    weights: Annotated[str, ADDED] = ""  # the same for every layer and reading of one set of weights
+
+
+class Series(Stored):
+    """A result's place among those of one config table, which lists several checkpoints, several layers, or both."""
+
+    name: str  # the table's
+    step: int | None = None
+    layer: int | None = None
 
 
 class ModelInfo(Stored):
@@ -88,6 +101,14 @@ class ModelInfo(Stored):
     title: Annotated[str, ADDED] = ""
     built_on: Annotated[list[str], ADDED] = []
     encoder: Annotated[Encoder | None, ADDED] = None
+    series: Annotated[Series | None, ADDED] = None
+    readout: Annotated[Literal["with-bases", "dependency"] | None, ADDED] = None  # if it is not the standard probe
+    inputs: Annotated[list[Input], ADDED] = []  # what it is given besides the sequence
+    sequence_only: Annotated[str, ADDED] = ""  # the name of the same program without those inputs
+    parameter_count: Annotated[int | None, ADDED] = None
+    code_url: Annotated[str, ADDED] = ""
+    paper_url: Annotated[str, ADDED] = ""
+    how_to_install: Annotated[str, ADDED] = ""
     publish_config: Annotated[bool, ADDED] = False
 
     @property
@@ -134,6 +155,7 @@ class Leakage(Stored):
     leaked: list[str]  # ids
     # Those whose very sequence is among them. Format 2 did not record it.
     identical: Annotated[list[str] | None, Field(exclude_if=lambda ids: ids is None)] = None
+    searched: Annotated[list[str], ADDED] = []  # the names in `training_data` of the public sets that were searched
     shuffled_rate: float  # the share of shuffled test RNAs that the same rule calls leaked
 
 
@@ -199,6 +221,8 @@ class Result(Stored):
     training_set: TrainingSet | None = None
     training: list[Training]
     decoding: Annotated[list[Decoding], ADDED] = []
+    # By fold, for a predictor in a series: its mean F1 on the validation RNAs. A probe's is in `training`.
+    validation_f1: Annotated[dict[str, float], ADDED] = {}
     precision_recall: Annotated[Curve | None, ADDED] = None
     unpaired_from: Annotated[UnpairedFrom | None, ADDED] = None  # what was set against the reactivities
     leakage: Annotated[Leakage | None, ADDED] = None

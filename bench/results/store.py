@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from bench.atomic import write_atomically
 from bench.errors import Damaged, UserError
 from bench.results.migrations import migrate
-from bench.results.records import Audit, JobRecord, PredictedStructures, References, Sweep
+from bench.results.records import Audit, Cost, Costs, JobRecord, PredictedStructures, References, Sweep
 from bench.results.schema import FORMAT_VERSION, Result, TaskInfo
 from bench.results.stored import Stored
 
@@ -133,6 +133,14 @@ class Store:
     def audit(self, task: TaskInfo) -> Audit | None:
         path = self.audit_path(task.name, task.folds_hash)
         return load(path, Audit) if path.is_file() else None
+
+    @property
+    def costs_path(self) -> Path:
+        return self.root / "cost.json"
+
+    def costs(self) -> dict[str, Cost]:
+        """By model."""
+        return load(self.costs_path, Costs).models if self.costs_path.is_file() else {}
 
     def sweep_path(self, sweep: Sweep) -> Path:
         return self.root / sweep.task / "sweeps" / f"{sweep.name}.json.gz"

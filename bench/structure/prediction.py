@@ -23,6 +23,7 @@ class Prediction:
     probabilities: Floats | None = None  # L x L pair probabilities, symmetric; never stored
     reactivity: Floats | None = None  # each base's predicted reactivity, on any scale
     decoded: bool = False  # bench took `pairs` from `probabilities`, at a threshold
+    copied_from: str | None = None  # the id of the training RNA whose pairs were copied
 
     def paired_probability(self) -> Floats | None:
         """The model's own, or else the sum of each base's pair probabilities, cut to 1."""

@@ -1,12 +1,14 @@
 """The two views of an RNA: with its truth, and as a model may see it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from bench.hashing import digest
 from bench.structure.pairs import Floats, Pairs
 
 Truth = Literal["pairs", "reactivity"]
+Input = Literal["reactivity", "alignment"]  # what a model may be given besides the sequence; each is a field of Query
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,15 @@ class Query:
 
     id: str
     sequence: str
+    reactivity: Floats | None = field(default=None, compare=False)  # one for each base, NaN where there is none
+    alignment: tuple[str, ...] | None = None  # rows of equal length with "-" for a gap, the RNA's own first
+
+    @property
+    def key(self) -> str:
+        """Names it in every cache: it stands for all that a model is given, and the id is not that."""
+        if self.reactivity is None and self.alignment is None:
+            return digest(self.sequence)
+        return digest([self.sequence, None if self.reactivity is None else self.reactivity.tolist(), self.alignment])
 
 
 @dataclass(frozen=True, eq=False)

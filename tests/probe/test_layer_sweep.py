@@ -78,7 +78,7 @@ def test_all_layers_take_two_passes_at_once_keep_32_components_and_equal_single_
 
 @pytest.mark.parametrize("stop_at", [17, len(TRAIN) + 17])
 def test_it_resumes_inside_either_pass(encoded, stop_at, monkeypatch):
-    monkeypatch.setattr("bench.probe.sweep._WORK_PER_SAVE", 0)
+    monkeypatch.setattr("bench.probe.layer_passes._WORK_PER_SAVE", 0)
     encoded.stop_at = stop_at
     with pytest.raises(Interrupted):
         fitted(layers("all")[0])

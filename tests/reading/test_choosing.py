@@ -12,7 +12,7 @@ from helpers import write
 from test_format_tools import EXPECTED, PRINTED, QUERIES, TOYS, predicted
 
 from bench.errors import UserError
-from bench.models.imported.answers import read_answers
+from bench.models.gate.files import read_answers
 from bench.reading.file import File
 from bench.reading.fingerprint import fingerprint
 from bench.reading.options import PredictionOptions, ReadOptions

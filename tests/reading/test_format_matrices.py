@@ -21,7 +21,7 @@ from sklearn.metrics import average_precision_score
 
 import bench
 from bench.errors import UserError
-from bench.models.imported.answers import matrix_prediction
+from bench.models.gate.files import matrix_prediction
 from bench.reading.matrix import is_matrix
 from bench.reading.options import MatrixOptions
 from bench.scoring import probabilities

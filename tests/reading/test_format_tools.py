@@ -11,7 +11,7 @@ import RNA
 from helpers import rna, write
 
 from bench.errors import UserError
-from bench.models.imported.answers import read_answers
+from bench.models.gate.files import read_answers
 from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.reader import read
 from bench.reading.walking import walk

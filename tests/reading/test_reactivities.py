@@ -11,8 +11,8 @@ import pytest
 from helpers import write
 
 from bench.errors import UserError
-from bench.models.imported.answers import read_answers
-from bench.models.python.answers import answer_from
+from bench.models.gate.files import read_answers
+from bench.models.gate.values import answer_from
 from bench.reading.fingerprint import fingerprint
 from bench.reading.options import MatrixOptions, PredictionOptions, ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured

@@ -14,7 +14,7 @@ from bench.data.tasks import Task
 from bench.errors import Unavailable, UserError
 from bench.hashing import digest, digest_stream, slug
 from bench.models.base import Answer, Context, Model
-from bench.models.imported.answers import matched_answers
+from bench.models.gate.files import matched_answers
 from bench.reading.file import File
 from bench.reading.fingerprint import fingerprint
 from bench.reading.matrix import Matrix

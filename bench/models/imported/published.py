@@ -9,7 +9,7 @@ from bench.data.published import PublishedSet, find_set, published_sets
 from bench.data.sources import Sources, pinned
 from bench.errors import Unavailable, unknown
 from bench.models.base import Answer, Context, Model
-from bench.models.imported.answers import matched_answers
+from bench.models.gate.files import matched_answers
 from bench.models.imported.predictions import Imported
 from bench.reading.options import PredictionOptions
 from bench.settings import Settings

@@ -1,7 +1,7 @@
 """One call of a program: its input written, its command run, and its output read."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.errors import UserError
 from bench.models.base import Answer
-from bench.models.imported.answers import read_answers
+from bench.models.gate.files import read_answers
 from bench.models.programs.placeholders import fill, names_in
 from bench.models.programs.process import ProgramFailed, run_program
 from bench.reading.chemistry import OffByOne
@@ -31,7 +31,8 @@ def ask(program: "Command", values: Mapping[str, object], chunk: Sequence[Query]
     # A program is never shown an id, which may be any text and which programs turn into file names.
     queries = [Query(f"rna{number}", query.sequence) for number, query in enumerate(chunk, 1)]
     extension = program.input_extension.removeprefix(".")
-    text = rows_as_csv([("id", "sequence"), *map(astuple, queries)]) if extension == "csv" else fasta(queries)
+    rows = [(query.id, query.sequence) for query in queries]
+    text = rows_as_csv([("id", "sequence"), *rows]) if extension == "csv" else fasta(queries)
     with TemporaryDirectory(prefix="bench-") as scratch:
         given, written = Path(scratch, f"input.{extension}"), Path(scratch, "written")
         given.write_text(text)

@@ -17,9 +17,9 @@ from pydantic import Field, PrivateAttr
 from bench.errors import UserError
 from bench.hashing import digest, digest_named, digest_path, texts_in
 from bench.models.base import Answer, Context, Fit, Model
+from bench.models.gate.values import answer_from
 from bench.models.programs.environments import programs_in
 from bench.models.programs.installed import Installed
-from bench.models.python.answers import answer_from
 from bench.models.python.remote import Interpreter, RemoteObject
 from bench.models.python.source_code import dependencies_of, imports_of, methods_of, module_file
 from bench.reading.options import MatrixOptions

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from bench.analysis.answers import has_real_structures
 from bench.analysis.board import Board
+from bench.analysis.recommendations import has_real_structures
 from bench.report import links
 from bench.report.figures import curves
 from bench.report.figures.errors import error_plots

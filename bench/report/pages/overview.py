@@ -6,13 +6,13 @@ from typing import Any
 from markupsafe import Markup
 
 from bench.analysis.agreement import agreements
-from bench.analysis.answers import can_be_run, has_real_structures, relatives
 from bench.analysis.board import Board
 from bench.analysis.gaps import gaps
+from bench.analysis.recommendations import can_be_run, has_real_structures, relatives
 from bench.report.figures.gap import gap_plot
 from bench.report.figures.orders import OrdersPlot, orders_plot
 from bench.report.sections import findings
-from bench.report.sections.answers import replies
+from bench.report.sections.advice import replies
 from bench.report.sections.examples import typical_example
 from bench.report.sections.gap_section import contrasts
 from bench.report.sections.overall import overall_table

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from bench.analysis.agreement import Agreement
-from bench.analysis.answers import relatives
 from bench.analysis.board import Board
 from bench.analysis.gaps import Gap
+from bench.analysis.recommendations import relatives
 from bench.report.sections import names
 from bench.results.schema import Result
 from bench.wording.numbers import counted, listing, number

@@ -3,11 +3,11 @@
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 
-from bench.errors import UserError, located
+from bench.errors import UserError
 from bench.models.base import Answer, Context, NoPrediction, Predictor
 from bench.models.caching import CachedPredictor, predict_with_progress
+from bench.models.gate.thresholds import at_threshold, choose_threshold
 from bench.runner.execution.job import Ahead, Job
-from bench.scoring.probabilities import best_threshold, decode, f1_by_threshold, ranked_pairs
 from bench.structure import Prediction, Query
 
 
@@ -21,7 +21,7 @@ def predict(
     for query, answer in zip(queries, _answers(job, predictor, queries, context), strict=True):
         if isinstance(answer, Prediction) and answer.probabilities is not None:
             if threshold is not None:
-                answer = replace(answer, pairs=decode(answer.probabilities, threshold), decoded=True)
+                answer = at_threshold(answer, threshold)
             yield index, Ahead(query.id, answer)
             answer = replace(answer, probabilities=None)
         given[query.id] = answer
@@ -40,19 +40,7 @@ def _answers(job: Job, predictor: Predictor, queries: Sequence[Query], context: 
 
 
 def _choose_threshold(job: Job, predictor: Predictor, context: Context) -> float:
-    """The one with the best mean F1 on the validation RNAs that get a matrix, which most of them must."""
-    validation = job.validation
-    needs = (
-        f'threshold = "validation" needs pair probabilities for the fold\'s {len(validation):,} validation RNAs, '
-        f"such as {validation[0].id!r} (`bench export` lists them; or give the threshold as a number)"
-    )
-    rnas, decoded = [], []
-    with located(needs):
-        answers = _answers(job, predictor, [rna.query() for rna in validation], context)
-        for rna, answer in zip(validation, answers, strict=True):
-            if isinstance(answer, Prediction) and answer.probabilities is not None:
-                rnas.append(rna)
-                decoded.append(ranked_pairs(answer.probabilities))
-        if 2 * len(rnas) <= len(validation):
-            raise UserError(f"{len(rnas):,} of them have any")
-    return best_threshold(f1_by_threshold(rnas, decoded))
+    def answers() -> Iterable[Answer]:
+        yield from _answers(job, predictor, [rna.query() for rna in job.validation], context)
+
+    return choose_threshold(job.validation, answers())[0]

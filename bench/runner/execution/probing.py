@@ -18,8 +18,8 @@ _LIBRARIES = ("bench", "numpy", "scipy", "torch", "transformers", "tokenizers", 
 
 def fit_probe(job: Job, context: Context) -> tuple[Predictor, Fit]:
     """Tasks with the same training RNAs share one trained head."""
+    from bench.probe.layer_passes import SharedPasses, SweptProbe
     from bench.probe.probe import Probe
-    from bench.probe.sweep import SharedPasses, SweptProbe
 
     model, settings, inputs = job.model, job.probe, job.inputs
     assert isinstance(model, Representation)

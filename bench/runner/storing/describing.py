@@ -49,6 +49,7 @@ def task_info(task: Task) -> TaskInfo:
         data_revision=without_folders(dataset.revision),
         settings=without_folders(settings.changed(exclude=task_settings.DESCRIPTIVE) | {"seed": settings.seed}),
         found_in=without_folders(list(dataset.found_in)),
+        inputs=sorted(task.inputs),
         demonstration=dataset.demonstration,
         built_in=task_settings.is_built_in(task.name, settings),
         **settings.model_dump(include=task_settings.DESCRIPTIVE & set(TaskInfo.model_fields)) | credit,
@@ -64,5 +65,5 @@ def model_info(entry: Entry) -> ModelInfo:
         settings=model.public_settings(),
         revision=entry.revision,
         encoder=Encoder(**encoder) if (encoder := model.encoder_info()) else None,
-        **model.model_dump(include={"kind"} | (DESCRIPTIVE & set(ModelInfo.model_fields))),
+        **model.model_dump(include={"kind", "inputs"} | (DESCRIPTIVE & set(ModelInfo.model_fields))),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.models.base import Answer, NoPrediction
-from bench.models.imported.answers import matrix_prediction, per_base_prediction
+from bench.models.gate.files import matrix_prediction, per_base_prediction
 from bench.reading.matrix import as_array, is_matrix
 from bench.reading.options import SAY_PER_BASE, MatrixOptions
 from bench.reading.record import bracket_record

@@ -4,8 +4,8 @@ import pytest
 from helpers import ROOT
 from scipy import stats
 
-from bench.analysis.answers import answers, relatives
 from bench.analysis.board import Board
+from bench.analysis.recommendations import answers, relatives
 from bench.analysis.sources import read_boards
 from bench.results.store import Store
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from bench.analysis.answers import Objection, Question, Recommendation, answers
 from bench.analysis.board import Board
+from bench.analysis.recommendations import Objection, Question, Recommendation, answers
 from bench.report.sections import names
 from bench.results.schema import Result
 from bench.wording.numbers import number
