@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bench.api import in_memory
-from bench.api.rows import Row
+from bench.api.in_memory import true_structure
 from bench.atomic import write_atomically
 from bench.errors import UserError
-from bench.models.gate.values import answer_from
-from bench.reading.options import MatrixOptions
+from bench.models.gate.values import Value, answer_from
+from bench.reading.options import MatrixOptions, ReadOptions
 from bench.report.figures.arcs import KEY, Diagram
 from bench.report.writer import environment
 from bench.settings import parse_settings
 from bench.structure import Pairs, Prediction, Query
 from bench.structure.pairs import NO_PAIRS
+from bench.structure.residues import clean_sequence
 
 _SIGNATURE = b"<!-- An arc diagram by bench -->\n"
 
@@ -38,11 +38,33 @@ class ArcDiagram:
 
 
 def arc_diagram(sequence: str, true: Any, predicted: Any, *, title: str = "", **settings: Any) -> ArcDiagram:
-    """Each structure is in a form that `score` takes for one RNA. `settings` say how to decode a matrix."""
+    """Draw one RNA's predicted pairs against its true ones.
+
+    Parameters
+    ----------
+    sequence : str
+        The RNA's bases.
+    true, predicted : str, array or Rna
+        Each in a form that `score` takes for one RNA: brackets, pairs counted from 0, or an L x L matrix.
+    title : str
+        Written above the arcs.
+    **settings
+        How to read a predicted matrix, such as ``threshold=0.3`` or ``logits=True``.
+
+    Returns
+    -------
+    ArcDiagram
+        It shows in a notebook, and ``.save("rna.svg")`` writes it.
+
+    Examples
+    --------
+    >>> arc_diagram("GGAAAACC", "((....))", [(0, 7)]).svg[:4]
+    '<svg'
+    """
     options = parse_settings(MatrixOptions, settings)
     if options.threshold == "validation":
-        raise UserError('threshold = "validation" needs validation RNAs: state a number')
-    truth = in_memory.structure_of(Row("true", true, sequence), "true")
+        raise UserError('threshold = "validation" needs validation RNAs: state the threshold as a number')
+    truth = true_structure(Value("true", clean_sequence(sequence), where="true", value=true), ReadOptions())
     if not truth.sequence:
         raise UserError("the sequence is empty")
     answer = answer_from(predicted, Query("predicted", truth.sequence), options, "predicted")

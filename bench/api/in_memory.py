@@ -1,130 +1,83 @@
-"""From rows of Python values to references and predictions."""
+"""References in memory. Unlike a file's, they may lack their sequences, and even their lengths."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from bench.api.rows import Collection, Row
 from bench.errors import UserError, located
-from bench.models.base import Answer
-from bench.models.gate.values import answer_from
-from bench.reading.chemistry import Shifts
-from bench.reading.matching import check_sequence
+from bench.models.gate.values import Value, listed_pairs
 from bench.reading.matrix import as_array, contacts, is_matrix
 from bench.reading.options import PredictionOptions, ReadOptions
+from bench.reading.reactivities.profile import Profile, with_missing
 from bench.reading.record import Record, bracket_record
-from bench.structure import Pairs, Prediction, Rna, as_pairs
-from bench.structure.pairs import NO_PAIRS
-from bench.structure.residues import clean_sequence
+from bench.structure import Pairs, Rna
 
-_FOR_FILES_ONLY = set(ReadOptions.model_fields) - {"columns", "index_base"}
+_LEAST_PADDING = 4  # bases, on average, by which the unpaired 3' ends outrun the 5' ends
 
 
-def truths(reference: Collection, options: ReadOptions) -> list[Record]:
-    """Each with as much of its sequence and length as was given."""
-    _check_options(reference, options)
-    records, shifts = [], Shifts()
-    for row in reference.rows:
-        records.append(record := structure_of(row, reference.where(row), _index_base(options)))
-        if record.sequence and _is_list_of_pairs(row.value):
-            shifts.add(record.sequence, record.pairs)
-    _check_base(shifts, reference, options)
-    return records
-
-
-def structure_of(row: Row, where: str, base: int = 0) -> Record:
-    """From brackets, pairs, a matrix of 0 and 1, or an object with `pairs`."""
-    value = getattr(row.value, "pairs", row.value)
+def true_structure(row: Record, options: ReadOptions) -> Record:
+    """From brackets, pairs, a matrix of 0 and 1, or an object with `pairs` or `reactivity`."""
+    assert isinstance(row, Value)
+    value, base = getattr(row.value, "pairs", row.value), None
     if isinstance(value, str):
-        return bracket_record(row.id, row.sequence or "", value, where)
-    with located(where):
+        return replace(bracket_record(row.id, row.sequence or "", value, row.where), family=row.family)
+    with located(row.where):
+        if (reactivity := getattr(row.value, "reactivity", None)) is not None:
+            values = with_missing(as_array(reactivity))
+            return Profile(row.id, row.sequence, length=len(values), where=row.where, family=row.family, values=values)
         if value is None:
             raise UserError("it has no structure")
-        sequence = clean_sequence(row.sequence) if row.sequence else None
-        length = len(sequence) if sequence else getattr(row.value, "length", None)
+        length = len(row.sequence) if row.sequence else getattr(row.value, "length", None)
         if is_matrix(value):
             pairs, side = contacts(as_array(value))
             if (length := length or side) != side:
                 raise UserError(f"the matrix is {side} x {side} but the RNA has {length} nt")
         else:
-            pairs = _pairs(value, length, base if value is row.value else 0)
-    return Record(row.id, sequence, pairs, length, where)
+            pairs, base = listed_pairs(value, length, options.counts_from(0)), options.base_in_doubt(0)
+    return Record(row.id, row.sequence, pairs, length, row.where, family=row.family, assumed_base=base)
 
 
-def fill_in_length(truth: Record, row: Row | None, where: str, options: PredictionOptions) -> int:
-    """Give a list of pairs the length that its prediction shows. Failing that, returns one that holds both."""
-    value = None if row is None else getattr(row.value, "pairs", row.value)
-    if truth.length or row is None or value is None:
-        return truth.length or _end(truth.pairs)
+def refuse_padded_maps(rows: Sequence[Record], truths: Sequence[Record], options: PredictionOptions) -> None:
+    """A batch of targets is padded to one size, which without sequences would pass for each RNA's length."""
+    are_maps = all(isinstance(row, Value) and not row.sequence and is_matrix(row.value) for row in rows)
+    denied = "padded" in options.model_fields_set and not options.padded
+    if denied or not are_maps or len({truth.length for truth in truths}) > 1:
+        return
+    spare = [(one.length or 0) - _end(one.pairs) - one.pairs.min() for one in truths if len(one.pairs)]
+    if options.padded or (len(spare) > 1 and np.mean(spare) >= _LEAST_PADDING):
+        raise UserError(
+            f"reference: the contact maps all have {truths[0].length} rows and may be padded, and padded needs each "
+            "RNA's length; cut each to its own, or give brackets or Rnas (or deny it with padded=False)"
+        )
+
+
+def as_rna(truth: Record, predicted: Record | None, options: PredictionOptions) -> Rna:
+    """N stands for each unknown base. A bare list of pairs is given the length that its prediction shows."""
+    if truth.sequence:
+        return truth.rna()
+    length = truth.length or _shown_length(truth, predicted, options)
+    return Rna(truth.id, "N" * length, truth.pairs, truth.family)
+
+
+def _shown_length(truth: Record, predicted: Record | None, options: PredictionOptions) -> int:
+    """It becomes the truth's own. Where the prediction is a bare list too, this is only a length that holds both."""
+    if not isinstance(predicted, Value) or (value := getattr(predicted.value, "pairs", predicted.value)) is None:
+        return _end(truth.pairs)
     if not is_matrix(value):
-        predicted = structure_of(row, where, _index_base(options))
-        truth.length = predicted.length
-        if not predicted.length:
-            return max(_end(truth.pairs), _end(predicted.pairs))
+        structure = true_structure(predicted, options)
+        if not structure.length:
+            return max(_end(truth.pairs), _end(structure.pairs))
+        truth.length = structure.length
     elif options.padded:
         raise UserError(f"{truth.where}: padded needs each RNA's length, so give brackets or the sequence")
-    length = truth.length = truth.length or np.shape(value)[-1] - sum(options.trim)
-    if length < _end(truth.pairs):
-        raise UserError(f"{where}: it has {length} bases, but the reference pairs base {_end(truth.pairs) - 1}")
-    return length
+    else:
+        truth.length = int(np.shape(value)[-1]) - sum(options.trim)
+    if truth.length < _end(truth.pairs):
+        last = _end(truth.pairs) - 1
+        raise UserError(f"{predicted.where}: it has {truth.length} bases, but the reference pairs base {last}")
+    return truth.length
 
 
 def _end(pairs: Pairs) -> int:
     return int(pairs.max(initial=0)) + 1
-
-
-def as_rna(truth: Record, row: Row, length: int) -> Rna:
-    """N stands for each base that is unknown."""
-    reactivity = getattr(row.value, "reactivity", None)
-    return Rna(row.id, truth.sequence or "N" * length, truth.pairs, row.family, reactivity=reactivity)
-
-
-def answers(
-    predicted: Collection, rows: Sequence[Row | None], rnas: Sequence[Rna], options: PredictionOptions
-) -> Iterator[Answer | None]:
-    _check_options(predicted, options)
-    shifts = Shifts()
-    for rna, row in zip(rnas, rows, strict=True):
-        if row is None:
-            yield None
-            continue
-        value, where, listed = row.value, predicted.where(row), not options.per_base and _is_list_of_pairs(row.value)
-        with located(where):
-            sequence = clean_sequence(row.sequence) if row.sequence else None
-            value = _pairs(value, len(rna.sequence), _index_base(options)) if listed else value
-        check_sequence(rna.query(), Record(row.id, sequence, NO_PAIRS, None, where))
-        answer = answer_from(value, rna.query(), options, where)
-        if listed and isinstance(answer, Prediction):
-            shifts.add(rna.sequence, value)
-        yield answer
-    _check_base(shifts, predicted, options)
-
-
-def _is_list_of_pairs(value: Any) -> bool:
-    return not (value is None or isinstance(value, str) or hasattr(value, "pairs") or is_matrix(value))
-
-
-def _pairs(value: Any, length: int | None, base: int) -> Pairs:
-    try:
-        listed = as_array(list(value) if isinstance(value, set | frozenset) else value)
-    except ValueError:  # ragged
-        raise UserError("each pair must be two whole numbers") from None
-    if listed.ndim < 2 and listed.size:
-        raise UserError("expected brackets, a list of (i, j) pairs or an L x L matrix for each RNA")
-    return as_pairs(listed, length, base)
-
-
-def _index_base(options: ReadOptions) -> int:
-    """Python counts from 0, though files count from 1."""
-    return options.index_base if "index_base" in options.model_fields_set else 0
-
-
-def _check_base(shifts: Shifts, given: Collection, options: ReadOptions) -> None:
-    if "index_base" not in options.model_fields_set:
-        shifts.check_base(given.name)
-
-
-def _check_options(given: Collection, options: ReadOptions) -> None:
-    if unusable := sorted(options.model_fields_set & _FOR_FILES_ONLY):
-        raise UserError(f"{given.name}: {unusable[0]} says how to read a file, and this is in memory")

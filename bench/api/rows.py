@@ -1,121 +1,153 @@
-"""The lists, dicts, data frames and batches that `bench.score` takes, as rows of one shape."""
+"""The lists, dicts, data frames and batches that `bench.score` takes, as records that can be matched."""
 
+import copy
+import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from bench.errors import UserError, located
-from bench.reading.formats.tabular.cells import holds_structure
-from bench.reading.formats.tabular.columns import columns_for, distinct_names
-from bench.reading.options import Field, ReadOptions
+from bench.models.gate.values import Value
+from bench.reading.formats.tabular.cells import holds_sequence, holds_structure
+from bench.reading.formats.tabular.columns import are_ids, columns_for, distinct_names, likely_ids, sequence_columns
+from bench.reading.matching import match
+from bench.reading.matrix import as_array
+from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.record import Record
-from bench.structure import Rna
+from bench.structure import Query, Rna
+from bench.structure.residues import clean_sequence
 
+# What a collection's labels are. An "index" is a frame's unnamed one of whole numbers, other than 0, 1, 2 and so on.
+Labelled = Literal["ids", "sequences", "index", "places"]
 
-@dataclass(frozen=True)
-class Row:
-    label: Hashable  # its id, or else its position or its place in a frame's index
-    value: Any  # a structure or a matrix, in any form
-    sequence: str | None = None
-    family: str | None = None
-
-    @property
-    def id(self) -> str:
-        return str(self.label)
+_FOR_FILES_ONLY = set(ReadOptions.model_fields) - {"columns", "index_base"}
 
 
 @dataclass(frozen=True)
 class Collection:
     name: str  # the argument that it was given as
-    rows: list[Row]
-    has_ids: bool
-    indexed: bool = False  # its labels are a frame's numbered index
+    labels: Sequence[Hashable]
+    labelled: Labelled
+    rows: Sequence[Record]
+    others: Mapping[str, list[Any]] = field(default_factory=dict)  # a frame's other columns of text or numbers
 
     def __post_init__(self) -> None:
         if not self.rows:
             raise UserError(f"{self.name}: it is empty")
-        if self.has_ids and (repeated := [id for id, n in Counter(row.id for row in self.rows).items() if n > 1]):
+        if repeated := [id for id, count in Counter(row.id for row in self.rows).items() if count > 1]:
             raise UserError(f"{self.name}: the id {repeated[0]!r} is there twice")
 
-    def where(self, row: Row) -> str:
-        return f"{self.name}[{row.label!r}]"
-
-    def lined_up_with(self, reference: "Collection") -> Sequence[Row | None]:
-        """A row for each of the reference's: by id where both have ids, and otherwise by position."""
-        by_id, wanted = {row.id: row for row in self.rows}, [row.id for row in reference.rows]
-        if self.has_ids and (reference.has_ids or by_id.keys() <= set(wanted)):
-            if by_id.keys().isdisjoint(wanted):
-                raise UserError(
-                    f"{self.name}: no id in common with the reference "
-                    f"(it has ids like {self.rows[0].id!r}; the reference has {wanted[0]!r})"
-                )
-            return [by_id.get(name) for name in wanted]
-        if len(self.rows) != len(wanted):
-            raise UserError(
-                f"{self.name}: {len(self.rows):,} predictions for {len(wanted):,} references, and no ids to match "
-                "them by; put None where there is no prediction, or give both by id"
-            )
-        if self.indexed and reference.indexed and list(by_id) != wanted and by_id.keys() == set(wanted):
-            raise UserError(
-                f"{self.name}: its index is the reference's in another order, so rows could be matched by either; "
-                "give both an id column, or reset both indexes"
-            )
+    def matched_to(self, reference: "Collection", options: PredictionOptions) -> Sequence[Record | None]:
+        """A row for each of the reference's. As a file's are, or by position where nothing else can tell."""
+        queries = [Query(row.id, row.sequence or "") for row in reference.rows]
+        kinds = {self.labelled, reference.labelled}
+        are_places = self.labelled == "ids" and {row.id for row in self.rows} <= {query.id for query in queries}
+        if are_places or ("places" not in kinds and kinds != {"index"}):
+            return match(queries, self.rows, self.name, options)
+        ours, theirs = ([row.sequence or "" for row in side.rows] for side in (self, reference))
+        shuffled = len(ours) != len(theirs) or (ours != theirs and sorted(ours) == sorted(theirs))
+        if all(ours) and all(theirs) and shuffled:
+            return match(queries, [replace(row, named=False, aliases=()) for row in self.rows], self.name, options)
+        if doubt := self._doubt_about_position(reference):
+            raise UserError(f"{self.name}: {doubt}; give both sides the same ids, or give lists in the same order")
         return self.rows
+
+    def _doubt_about_position(self, reference: "Collection") -> str:
+        if len(self.rows) != len(reference.rows):
+            return (
+                f"{len(self.rows):,} predictions for {len(reference.rows):,} references, and no ids to match them by "
+                "(put None where there is no prediction)"
+            )
+        if self.labelled == "sequences" and not reference.rows[0].sequence:
+            return "its keys are sequences, and the references have none"
+        if self.labelled == reference.labelled == "index" and set(self.labels) != set(reference.labels):
+            return "its index is not the reference's"
+        for name, ours in self._possible_ids():
+            for other, theirs in reference._possible_ids():
+                are_names = isinstance(ours[0], str) and len(set(ours)) == len(ours)
+                if ours != theirs and (set(ours) & set(theirs) if are_names else Counter(ours) == Counter(theirs)):
+                    return f"its {name} holds the reference's {other} in another order"
+        return ""
+
+    def _possible_ids(self) -> list[tuple[str, list[Any]]]:
+        return [("index", list(self.labels)), *((f"column {name!r}", cells) for name, cells in self.others.items())]
 
 
 def collect(given: Any, name: str, options: ReadOptions) -> Collection:
+    if unusable := sorted(options.model_fields_set & _FOR_FILES_ONLY):
+        raise UserError(f"{name}: {unusable[0]} says how to read a file, and this is in memory")
     if hasattr(given, "iloc"):
         return _from_pandas(given, name, options)
     if options.columns:
         raise UserError(f"{name}: columns is for a table, and this is a {type(given).__name__}")
     if isinstance(given, Mapping):
-        return Collection(name, [_row(label, value) for label, value in given.items()], has_ids=True)
+        return _labelled(name, list(given), "ids", list(given.values()))
     if not isinstance(given, Iterable) or isinstance(given, Set | bytes):
         raise UserError(f"{name}: expected a path, or a list, dict or data frame of RNAs, not a {type(given).__name__}")
-    values = list(given)
-    has_ids = all(isinstance(value, Rna | Record) for value in values if value is not None) and any(values)
-    labelled = [(value.id, value) for value in values if value] if has_ids else enumerate(values)
-    return Collection(name, [_row(label, value) for label, value in labelled], has_ids)
+    values = list(map(_copied, given) if isinstance(given, Iterator) else given)
+    if all(isinstance(value, Rna | Record) for value in values if value is not None) and any(values):
+        return _labelled(name, [value.id for value in values if value], "ids", list(filter(None, values)))
+    return _labelled(name, range(len(values)), "places", values)
 
 
-def _row(label: Hashable, value: Any, sequence: str | None = None, family: str | None = None) -> Row:
-    if isinstance(value, Rna | Record):
-        return Row(label, value, value.sequence, family or value.family)
-    return Row(label, value, sequence, family)
+def _copied(value: Any) -> Any:
+    """A generator may yield one buffer again and again."""
+    return as_array(value).copy() if hasattr(value, "detach") else copy.deepcopy(value)
+
+
+def _labelled(name: str, labels: Sequence[Any], labelled: Labelled, values: list[Any], **columns: Any) -> Collection:
+    keys_are_sequences = all(isinstance(label, str) and holds_sequence(label) for label in labels)
+    if keys_are_sequences and any(re.fullmatch("[ACGUT]+", label.upper()) for label in labels):
+        labelled, columns["sequence"] = "sequences", columns.get("sequence") or labels
+    sequences, families = (columns.get(key) or [None] * len(values) for key in ("sequence", "family"))
+    rows = []
+    for label, value, sequence, family in zip(labels, values, sequences, families, strict=True):
+        where = f"{name}[{label!r}]"
+        if isinstance(value, Rna | Record):
+            sequence, family = value.sequence, family or value.family
+        with located(where):
+            sequence = clean_sequence(sequence) if sequence else None
+        row = Value(str(label), sequence, where=where, family=family and str(family), value=value)
+        row.named, row.aliases = labelled != "sequences", (row.id,)
+        rows.append(row)
+    return Collection(name, labels, labelled, rows)
 
 
 def _from_pandas(given: Any, name: str, options: ReadOptions) -> Collection:
-    """An unnamed index of numbers only counts the rows."""
+    """Its columns are told apart as a file's are, though a cell may be an array or a tensor."""
     frame = given if hasattr(given, "columns") else given.to_frame("structure")
     with located(name):
-        frame = frame.set_axis(distinct_names(list(frame.rename(columns=str).columns), options), axis="columns")
-    fields: tuple[Field, ...] = "id", "sequence", "family"
-    named = {field: columns_for(field, list(frame.columns), options)[:1] for field in fields}
-    for field, column in options.columns.items():
-        if not columns_for(field, list(frame.columns), options):
+        header = distinct_names(list(map(str, frame.columns)), options)
+    for stated, column in options.columns.items():
+        if not columns_for(stated, header, options):
             raise UserError(f"{name}: no column {column!r}")
-
-    def cells(columns: list[str]) -> list[Any]:
-        if not columns:
-            return [None] * len(frame)
-        return [
-            None if absent else cell for cell, absent in zip(frame[columns[0]], frame[columns[0]].isna(), strict=True)
-        ]
-
-    others = [column for column in frame.columns if [column] not in named.values()]
+    cells = {
+        column: [None if absent else cell for cell, absent in zip(series, series.isna(), strict=True)]
+        for column, (_, series) in zip(header, frame.items(), strict=True)
+    }
+    plain = [column for column in header if not any(map(_may_be_a_structure, cells[column]))]
+    table = [("", dict(zip(plain, row, strict=True))) for row in zip(*map(cells.__getitem__, plain), strict=True)]
+    named = {"id": columns_for("id", header, options), "family": columns_for("family", header, options)}
+    named["sequence"] = columns_for("sequence", header, options) or sequence_columns(plain, table, options)
+    unused = [column for column in header if not any(column in columns for columns in named.values())]
+    structures = [column for column in unused if column not in plain or len(unused) == 1]
     if "structure" in options.columns:
-        others = columns_for("structure", others, options)
-    elif len(others) > 1:
-        others = [column for column in others if any(map(_may_be_a_structure, cells([column])))]
-    if len(others) != 1:
-        found = f"{' and '.join(map(repr, others))} could each be the structures" if others else "no structures"
+        structures = columns_for("structure", header, options)
+    if len(structures) != 1:
+        found = f"{' and '.join(map(repr, structures))} could each be the structures" if structures else "no structures"
         raise UserError(f"{name}: {found}; pass a frame with one such column")
-    has_ids = bool(named["id"] or frame.index.name or frame.index.dtype.kind not in "iu")
-    labels = cells(named["id"]) if named["id"] else frame.index.tolist()
-    families = [family if family is None else str(family) for family in cells(named["family"])]
-    rows = list(map(_row, labels, cells(others), cells(named["sequence"]), families))
-    return Collection(name, rows, has_ids, indexed=not has_ids)
+    others = {column: cells[column] for column in unused if column in plain and column not in structures}
+
+    labels: Sequence[Any] = frame.index.tolist()
+    labelled: Labelled = "ids" if frame.index.name or frame.index.dtype.kind not in "iu" else "index"
+    likely = likely_ids(list(others), table) if labelled == "index" else None
+    if ids := named["id"] or ([likely] if likely and are_ids(likely, table, has_sequences=False) else []):
+        labels, labelled = cells[ids[0]], "ids"
+    elif labelled == "index" and (labels == list(range(len(frame))) or not frame.index.is_unique):
+        labels, labelled = range(len(frame)), "places"
+    columns = {key: cells[found[0]] for key, found in named.items() if found}
+    return replace(_labelled(name, labels, labelled, cells[structures[0]], **columns), others=others)
 
 
 def _may_be_a_structure(cell: Any) -> bool:

@@ -1,7 +1,7 @@
 """Scoring predictions against references, in files or in memory, with no task and no config."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,16 +12,18 @@ from bench.api import in_memory
 from bench.api.rows import Collection, collect
 from bench.errors import UserError
 from bench.models.base import Answer
-from bench.models.gate.files import read_answers
+from bench.models.gate.files import answer_of, read_answers
+from bench.models.gate.meeting import Meeting
+from bench.reading.chemistry import check_counting, check_index_base
 from bench.reading.options import PredictionOptions, ReadOptions
-from bench.reading.reactivities.reader import holds_reactivities, read_reactivities
+from bench.reading.reactivities.reader import holds_reactivities, read_measured
 from bench.reading.reader import read
 from bench.reading.record import Record
 from bench.reading.walking import walk
 from bench.results import estimates
 from bench.results.schema import Coverage
 from bench.scoring.curves import Curve
-from bench.scoring.measures import Tally, measure
+from bench.scoring.measures import measure
 from bench.scoring.metrics import METRICS, Evidence
 from bench.scoring.summary import Estimate, Scores
 from bench.settings import parse_settings
@@ -30,11 +32,11 @@ from bench.structure import Prediction, Rna
 if TYPE_CHECKING:
     import pandas as pd
 
-Answers = Iterable[tuple[Rna, Answer | None]]
-
 
 @dataclass(frozen=True)
 class Score:
+    """What `score` returns. `metrics` and `coverage` are as in a stored result."""
+
     metrics: dict[str, Estimate]
     coverage: Coverage
     # Only where the predictions are pair probabilities:
@@ -58,51 +60,66 @@ def score(
     predicted_options: ReadOptions | None = None,
     **settings: Any,
 ) -> Score:
-    """Score structures or pair probabilities against references.
+    """Score predictions against references, with no task and no config.
 
-    Each is a path, or a list, a dict by id or a data frame of brackets, 0-based pairs, `Rna`s, arrays or tensors.
-    `settings` say how to read the predictions, as the keys of a `predictions` model do: `threshold=0.3`, say.
+    Parameters
+    ----------
+    reference : path, list, dict or DataFrame
+        The true structures: files, or for each RNA its brackets, its pairs counted from 0, a contact map or an `Rna`.
+    predicted : path, list, dict or DataFrame
+        The same, or an L x L array or tensor of pair probabilities for each RNA. None is no prediction, and scores 0.
+    reference_options, predicted_options : ReadOptions, optional
+        How to read each side, such as which column holds the structures.
+    **settings
+        How to read the predictions, by the keys of a `predictions` model: ``threshold=0.3`` or ``logits=True``, say.
 
+    Returns
+    -------
+    Score
+        `.metrics` has each metric's mean and 95 % interval by name, `.coverage` counts the RNAs that were predicted,
+        and `.frame()` has a row for each RNA.
+
+    Examples
+    --------
     >>> score(["((....))", "(....)"], [[(0, 7)], "(....)"]).metrics["bp_recall"].value
     0.75
     """
-    given = predicted_options.model_dump(exclude_unset=True) if predicted_options else {}
-    options = parse_settings(PredictionOptions, given | settings)
-    if options.threshold == "validation":
+    given = (predicted_options.model_dump(exclude_unset=True) if predicted_options else {}) | settings
+    options = parse_settings(PredictionOptions, given)
+    references, truths = _references(reference, reference_options or ReadOptions(), options)
+    rnas, answers = _answers(references, truths, predicted, options)
+    only_ranks = options.threshold == "validation"  # scores with no threshold give no pairs
+    if only_ranks and ("threshold" in given or rnas[0].truth != "pairs"):
         raise UserError(
             'threshold = "validation" needs a task\'s validation RNAs: state a number, or use `bench evaluate`'
         )
-    if _is_path(reference):
-        references = collect(_read(Path(reference), reference_options or ReadOptions()), "reference", ReadOptions())
-        truths = in_memory.truths(references, ReadOptions())
-    else:
-        references = collect(reference, "reference", reference_options or ReadOptions())
-        truths = in_memory.truths(references, reference_options or ReadOptions())
-    if _is_path(predicted):
-        rnas, answers = _against_files(references, truths, Path(predicted), options)
-    else:
-        rnas, answers = _against_values(references, truths, collect(predicted, "predicted", options), options)
     if options.per_base and rnas[0].truth == "pairs":
         raise UserError("per_base gives one number for each base, which can only be scored against reactivities")
 
-    tally = Tally(rnas)
-    for rna, answer in answers:
+    meeting = Meeting(rnas, options, str(predicted) if _is_path(predicted) else "predicted")
+    for rna, answer in zip(rnas, answers, strict=True):
         if isinstance(answer, Prediction):
-            tally.add(rna.id, answer)
-    predictions, missing = tally.in_order(), len(rnas) - len(tally.predictions)
+            meeting.add(rna.id, answer)
+    meeting.check()
+    _check_bare_lists(truths, meeting)
+
+    predictions, missing = meeting.in_order(), len(rnas) - len(meeting.predictions)
     absent = "not in the files" if _is_path(predicted) else "none was given"
-    scores = Scores([Evidence(measure(rnas, predictions) | tally.columns())], [rna.family for rna in rnas])
-    unknown = set() if all(truth.sequence for truth in truths) else {"bp_f1_canonical"}
-    unknown |= set() if all(truth.length for truth in truths) else {"bp_mcc", "length"}
+    scores = Scores([Evidence(measure(rnas, predictions) | meeting.columns())], [rna.family for rna in rnas])
+    unknown = {metric.name for metric in METRICS} - {"bp_average_precision"} if only_ranks else set()
+    unknown |= set() if all(truth.sequence for truth in truths) else {"bp_f1_canonical"}
+    unknown |= set() if all(truth.length or truth.sequence for truth in truths) else {"bp_mcc", "length"}
     # As in a result, the resampling goes by id, so that no interval depends on the order of the input.
-    in_order = scores.among(np.argsort(list(tally.rnas))) if references.has_ids else scores
+    by_id = references.labelled in ("ids", "sequences")
+    in_order = scores.among(np.argsort(list(meeting.rnas))) if by_id else scores
+    decoded = any(one and one.decoded for one in predictions)
     return Score(
         metrics=in_order.summary([metric for metric in METRICS if metric.name not in unknown]),
         coverage=estimates.coverage([predictions], {absent: missing} if missing else {}),
-        threshold=options.threshold if any(one and one.decoded for one in predictions) else None,
-        precision_recall=tally.curve,
+        threshold=options.threshold if decoded and options.threshold != "validation" else None,
+        precision_recall=meeting.curve,
         _scores=scores,
-        _labels=[row.label for row in references.rows],
+        _labels=list(references.labels),
         _unknown=unknown,
     )
 
@@ -111,29 +128,40 @@ def _is_path(given: object) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _read(path: Path, options: ReadOptions) -> list[Rna]:
-    if holds_reactivities(path, options):
-        return read_reactivities(path, options)
-    return [record.rna() for record in read(path, options)]
+def _references(given: Any, options: ReadOptions, predicted: PredictionOptions) -> tuple[Collection, Sequence[Record]]:
+    """As they were given, and each one's truth."""
+    truths: Sequence[Record]
+    if _is_path(given):
+        path = Path(given)
+        truths = read_measured(path, options) if holds_reactivities(path, options) else read(path, options)
+        for truth in truths:
+            if not truth.sequence:
+                truth.rna()  # which says where a file's sequence belongs
+        return Collection("reference", [truth.id for truth in truths], "ids", truths), truths
+    references = collect(given, "reference", options)
+    truths = [in_memory.true_structure(row, options) for row in references.rows]
+    check_index_base(truths, "reference")
+    in_memory.refuse_padded_maps(references.rows, truths, predicted)
+    return references, truths
 
 
-def _against_files(
-    references: Collection, truths: list[Record], path: Path, options: PredictionOptions
-) -> tuple[list[Rna], Answers]:
-    if not all(truth.sequence for truth in truths):
-        raise UserError(f"{path}: a file is matched to references by their sequences too, and these have none")
-    rnas = [in_memory.as_rna(truth, row, 0) for truth, row in zip(truths, references.rows, strict=True)]
-    by_id = sorted(rnas, key=lambda rna: rna.id)
-    queries = [rna.query() for rna in by_id]
-    return rnas, zip(by_id, read_answers(walk(path), queries, str(path), options), strict=True)
+def _answers(
+    references: Collection, truths: Sequence[Record], predicted: Any, options: PredictionOptions
+) -> tuple[list[Rna], Iterable[Answer]]:
+    """The references as RNAs, and an answer for each."""
+    if _is_path(predicted):
+        if not all(truth.sequence for truth in truths):
+            raise UserError(f"{predicted}: a file is matched to references by their sequences too, and these have none")
+        rnas = [truth.rna() for truth in truths]
+        return rnas, read_answers(walk(Path(predicted)), [rna.query() for rna in rnas], str(predicted), options)
+    rows = collect(predicted, "predicted", options).matched_to(references, options)
+    rnas = [in_memory.as_rna(truth, row, options) for truth, row in zip(truths, rows, strict=True)]
+    return rnas, (answer_of(row, rna.query(), options) for row, rna in zip(rows, rnas, strict=True))
 
 
-def _against_values(
-    references: Collection, truths: list[Record], predicted: Collection, options: PredictionOptions
-) -> tuple[list[Rna], Answers]:
-    rows = predicted.lined_up_with(references)
-    rnas = [
-        in_memory.as_rna(truth, own, in_memory.fill_in_length(truth, row, predicted.where(row or own), options))
-        for truth, own, row in zip(truths, references.rows, rows, strict=True)
-    ]
-    return rnas, zip(rnas, in_memory.answers(predicted, rows, rnas, options), strict=True)
+def _check_bare_lists(truths: Sequence[Record], meeting: Meeting) -> None:
+    """Without a sequence, only the predictions can show that a reference's pairs count from the wrong number."""
+    predicted = {name: one.pairs for name, one in meeting.predictions.items() if one.pairs is not None}
+    if bare := [one for one in truths if not one.sequence and one.assumed_base is not None and one.id in predicted]:
+        sequences, others = [meeting.rnas[one.id].sequence for one in bare], [predicted[one.id] for one in bare]
+        check_counting(bare[0].assumed_base or 0, "reference", sequences, [one.pairs for one in bare], others)

@@ -14,7 +14,7 @@ Assignments = list[str] | None
 _BASE = "What predicted pair lists count from; 1 by default."
 _FORMAT = "What the predictions are: dbn, st, ct, bpseq, stockholm, pairs, csv, json, parquet or probabilities."
 _WHICH = "Which of an RNA's structures: first, last, lowest, a number or a label."
-_THRESHOLD = "Pairs above this probability are taken: 0.5, a number or 'validation'."
+_THRESHOLD = "Pairs above this value are taken: 0.5, a number or 'validation'."
 _TRIM = "Rows and columns of special tokens to drop, as in 1,1."
 _ROOTS = "Whether the values are square roots of probabilities."
 _PER_BASE = "The predictions are one number for each base: unpaired or paired (a probability), or reactivity."
@@ -28,6 +28,7 @@ def reading_settings(
     structure: Annotated[str | None, Option(metavar="WHICH", help=_WHICH)] = None,
     per_base: Annotated[str | None, Option(metavar="MEANING", help=_PER_BASE)] = None,
     threshold: Annotated[str | None, Option(metavar="P", help=_THRESHOLD)] = None,
+    scores: Annotated[bool | None, Option("--scores", help="The matrices hold scores of any sign or scale.")] = None,
     logits: Annotated[bool | None, Option("--logits", help="The matrices hold logits.")] = None,
     padded: Annotated[bool | None, Option("--padded", help="The matrices are padded at the end.")] = None,
     trim: Annotated[str | None, Option(metavar="START,END", help=_TRIM)] = None,

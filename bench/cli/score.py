@@ -51,6 +51,9 @@ def command(
         else:
             echo("The others score 0.")
     if scored.threshold is not None:
-        echo(f"Pairs were taken from the probabilities above {scored.threshold:g}.")
+        values = "scores" if settings.get("scores") else "probabilities"
+        echo(f"Pairs were taken from the {values} above {scored.threshold:g}.")
+    elif settings.get("scores"):
+        echo("An F1 needs a threshold: state --threshold, or let `bench evaluate` take it from validation RNAs.")
     if coverage.several_partners:
         echo(f"{coverage.several_partners:,} give some base several partners, and are scored as given.")

@@ -4,12 +4,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import TypeVar, cast
 
 from bench.errors import UserError
-from bench.reading.chemistry import check_index_base
 from bench.reading.choosing import choose
 from bench.reading.matrix import Matrix
 from bench.reading.options import PredictionOptions
@@ -29,13 +27,8 @@ def match_predictions(
     queries: Sequence[Query], records: Sequence[Record], label: str, options: PredictionOptions | None = None
 ) -> list[Pairs | None]:
     """Each query's predicted pairs, or None."""
-    matched = list(zip(queries, match(queries, records, label, options or PredictionOptions()), strict=True))
-    pairs = [checked_pairs(query, record) if record else None for query, record in matched]
-    unchecked = [
-        replace(record, sequence=query.sequence) for query, record in matched if record and not record.sequence
-    ]
-    check_index_base(unchecked, label)
-    return pairs
+    matched = zip(queries, match(queries, records, label, options or PredictionOptions()), strict=True)
+    return [checked_pairs(query, record) if record else None for query, record in matched]
 
 
 def match(

@@ -1,5 +1,6 @@
 """What a record takes from its file: its id if it has none, and its split."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -31,8 +32,8 @@ def give_ids(entries: Sequence[Sequence[Record]], file: File, *, by_file: bool) 
 
 
 def split_name(text: str) -> str | None:
-    """`train`, `valid` or `test`, from any of their usual spellings."""
-    return _SPLIT_NAMES.get(text.lower())
+    """`train`, `valid` or `test`, from any of their usual spellings, such as `Training` or `val_set`."""
+    return _SPLIT_NAMES.get(re.sub(r"[ _.-]?(?:set|data|dataset|split)$", "", text.lower()))
 
 
 def note_folders(record: Record, file: File) -> None:

@@ -13,8 +13,8 @@ from bench.reading.formats.matrices import arrays
 from bench.reading.matrix import Matrix, contacts
 from bench.reading.naming import by_id, give_ids, note_folders
 from bench.reading.options import (
+    FOR_MATRICES,
     SAY_PER_BASE,
-    MatrixOptions,
     PredictionOptions,
     ReadOptions,
     refuse_unused,
@@ -29,7 +29,6 @@ from bench.reading.walking import Keep, walk
 Parsed = list[tuple[File, Content]]
 
 _ROWS_ARE_NAMED = {"stockholm", *TABLES}
-_FOR_MATRICES = set(MatrixOptions.model_fields)
 
 
 def read(source: str | Path, options: ReadOptions | None = None, keep: Keep = lambda path: True) -> list[Record]:
@@ -60,9 +59,8 @@ def read_predictions(files: Iterable[File], label: str, options: PredictionOptio
     with within_memory(label):
         parsed = [(file, parse(file, options)) for file in files]
         of_matrices = [file for file, content in parsed if content.matrices]
-        if not (of_matrices and stated(options) & _FOR_MATRICES) and (records := _candidates(parsed, label, options)):
+        if not (of_matrices and stated(options) & FOR_MATRICES) and (records := _candidates(parsed, label, options)):
             by_id(records)  # which refuses an id with two sequences
-            check_index_base(records, label)
             _mention_unscored(of_matrices, records, label)
             return records
         if matrices := _matrices(parsed, label, options):
@@ -124,7 +122,7 @@ def _candidates(parsed: Parsed, label: str, options: ReadOptions) -> list[Record
 
 
 def _matrices(parsed: Parsed, label: str, options: ReadOptions) -> list[Matrix]:
-    found, usable = [], set(_FOR_MATRICES)
+    found, usable = [], set(FOR_MATRICES)
     for file, content in parsed:
         matrices = content.matrices() if content.matrices else []
         give_ids([[matrix] for matrix in matrices], file, by_file=False)

@@ -36,13 +36,18 @@ def read_sequences(source: str | Path, options: ReadOptions | None = None) -> It
     """
     found = False
     with within_memory(str(source)):
-        for file in walk(Path(source)):
-            for number, (name, written) in enumerate(_in_file(Document(file, options or ReadOptions())), 1):
-                if sequence := lenient_sequence(written):
-                    found = True
-                    yield Query(name or f"{file.path.stem}_{number}", sequence)
+        for query in sequences_in(walk(Path(source)), options):
+            found = True
+            yield query
     if not found:
         raise UserError(f"{source}: no RNA sequences found; give FASTA, a table with a sequence column, or structures")
+
+
+def sequences_in(files: Iterable[File], options: ReadOptions | None = None) -> Iterator[Query]:
+    for file in files:
+        for number, (name, written) in enumerate(_in_file(Document(file, options or ReadOptions())), 1):
+            if sequence := lenient_sequence(written):
+                yield Query(name or f"{file.path.stem}_{number}", sequence)
 
 
 def find_sequences(records: Sequence[Record], files: Sequence[File]) -> None:

@@ -92,7 +92,7 @@ class Tally:
         for one in self._measures:
             if one.needs and getattr(whole, one.needs) is not None:
                 (self._rows.setdefault(one, {})[name],) = one.rows([rna], [whole])
-        if prediction.probabilities is not None and rna.truth == "pairs":
+        if prediction.probabilities is not None and rna.truth == "pairs" and not prediction.scores:
             self.curve = pooled([*filter(None, [self.curve]), Curve.of(prediction.probabilities, rna.pairs)])
         if rna.truth == "reactivity":
             self.unpaired_from.add(prediction.unpaired(len(rna.sequence))[1])

@@ -1,6 +1,6 @@
 """Pair probabilities: decoding them into pairs, and scoring how well they rank the true pairs.
 
-A matrix here is symmetric, L x L and within [0, 1], as `bench.reading.matrix` leaves it.
+A matrix here is symmetric and L x L, as `bench.models.gate` leaves it. It may also hold scores on any scale.
 """
 
 from collections.abc import Sequence
@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.reading.options import DEFAULT_THRESHOLD, MatrixOptions
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Floats, Pairs, Rna, as_pairs
 from bench.structure.pairs import Mask
 
 MIN_SPAN = 4  # a pair needs j - i > 3
-THRESHOLDS = [step / 20 for step in range(1, 19)]  # those that validation RNAs choose among
+THRESHOLDS = [step / 20 for step in range(1, 19)]  # those that the probe's validation RNAs choose among
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,6 @@ def ranked_pairs(matrix: Floats, lowest: float = THRESHOLDS[0]) -> Decoded:
 
 def decode(matrix: Floats, threshold: float) -> Pairs:
     return as_pairs(ranked_pairs(matrix, threshold).pairs)
-
-
-def first_threshold(options: MatrixOptions) -> float:
-    """The stated threshold, or the default until validation RNAs have chosen one."""
-    return DEFAULT_THRESHOLD if options.threshold == "validation" else options.threshold
 
 
 def f1_by_threshold(validation: Sequence[Rna], decoded: Sequence[Decoded]) -> list[float]:

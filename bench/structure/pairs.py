@@ -1,5 +1,6 @@
 """Pure functions over base pairs: (n, 2) arrays of 0-based positions, i < j, sorted, without repeats."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,6 +70,13 @@ def from_partners(partners: NDArray[np.int64]) -> Pairs | None:
         if ((other >= 0) & (other < len(own))).all() and np.array_equal(other[other], own):
             return np.stack([own, other], axis=1)[own < other]
     return None
+
+
+def end_to_end(structures: Sequence[Pairs], lengths: NDArray[np.int64]) -> Pairs:
+    """The pairs of several RNAs, as if those were one sequence with a spare position after each."""
+    starts = np.cumsum(lengths + 1) - lengths - 1
+    laid: Pairs = np.concatenate(structures) + np.repeat(starts, list(map(len, structures)))[:, None]
+    return laid
 
 
 def letters(sequence: str) -> NDArray[np.uint8]:

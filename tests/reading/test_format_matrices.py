@@ -21,7 +21,7 @@ from sklearn.metrics import average_precision_score
 
 import bench
 from bench.errors import UserError
-from bench.models.gate.files import matrix_prediction
+from bench.models.gate.values import answer_from
 from bench.reading.matrix import is_matrix
 from bench.reading.options import MatrixOptions
 from bench.scoring import probabilities
@@ -336,5 +336,5 @@ def test_a_python_model_may_answer_with_any_kind_of_matrix():
     tensor = torch.tensor(matrix, requires_grad=True).bfloat16()[None]
     for value in (matrix, matrix.tolist(), scipy.sparse.coo_matrix(matrix), tensor):
         assert is_matrix(value)
-        assert len(matrix_prediction(value, query, MatrixOptions()).pairs) == 5
+        assert len(answer_from(value, query, MatrixOptions(), "a").pairs) == 5
     assert not any(map(is_matrix, ("(...)", [], [(0, 9), (1, 8)], {(0, 9)}, np.array([[0, 9]]), [[0, 9], [1]])))

@@ -10,6 +10,7 @@ import pytest
 import RNA
 from helpers import rna, write
 
+from bench import score
 from bench.errors import UserError
 from bench.models.gate.files import read_answers
 from bench.reading.options import PredictionOptions, ReadOptions
@@ -234,7 +235,7 @@ class TestTheIndexBase:
     def test_is_checked_against_the_references_sequences(self):
         self.FROM_ZERO[["id", "pairs"]].to_csv("table.csv")
         with pytest.raises(UserError, match=r"count from 0 \(\d of 12 pairs.* 12 once.*--index-base 0"):
-            predicted("table.csv")
+            score(BRACKETS, "table.csv")
         assert predicted("table.csv", index_base=0) == EXPECTED
 
     def test_is_checked_in_a_reference_and_either_way(self):
@@ -244,7 +245,7 @@ class TestTheIndexBase:
             read(write("b.csv", FRAME.to_csv()), ReadOptions(index_base=0))
 
     def test_can_be_insisted_on(self):
-        assert predicted(write("a.csv", self.FROM_ZERO.to_csv()), index_base=1)[1][0] == [0, 15]
+        assert score(BRACKETS, write("a.csv", self.FROM_ZERO.to_csv()), index_base=1).metrics["bp_f1"].value == 0
 
 
 def test_a_stated_format_is_obeyed_and_chooses_among_a_folders_files():

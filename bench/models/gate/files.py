@@ -1,23 +1,19 @@
-"""From what files or a model hold to an answer for each RNA."""
+"""From what files hold to an answer for each RNA: read, matched, and checked one by one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from bench.errors import located
 from bench.models.base import Answer, NoPrediction
-from bench.reading.chemistry import OffByOne, Roots, Shifts
+from bench.models.gate.values import Value, answer_from
 from bench.reading.file import File, within_memory
-from bench.reading.matching import check_sequence, match, match_predictions
-from bench.reading.matrix import Cells, Matrix, as_array, checked_matrix, checked_numbers
+from bench.reading.matching import check_sequence, checked_pairs, match
+from bench.reading.matrix import Cells, Matrix
 from bench.reading.options import MatrixOptions, PredictionOptions
 from bench.reading.reactivities.profile import Profile
 from bench.reading.reader import read_predictions
 from bench.reading.record import Record
-from bench.scoring.probabilities import decode, first_threshold
 from bench.structure import Prediction, Query
-
-_ABSENT = NoPrediction("not in the files")
 
 
 def read_answers(
@@ -30,69 +26,31 @@ def read_answers(
     yield from matched_answers(found, queries, label, options)
 
 
-def matrix_prediction(value: Any, query: Query, options: MatrixOptions) -> Prediction:
-    """The prediction that an array, a tensor, a sparse matrix or a list of cells stands for."""
-    matrix = checked_matrix(value if isinstance(value, Cells) else as_array(value), len(query.sequence), options)
-    return Prediction(decode(matrix, first_threshold(options)), probabilities=matrix, decoded=True)
-
-
-def per_base_prediction(value: Any, query: Query, options: MatrixOptions) -> Prediction:
-    """The prediction that one number for each base stands for, by the meaning that `per_base` states."""
-    numbers = checked_numbers(value, len(query.sequence), options)
-    if options.per_base == "reactivity":
-        return Prediction(reactivity=numbers)
-    return Prediction(paired=numbers if options.per_base == "paired" else 1 - numbers)
-
-
 def matched_answers(
     found: Sequence[Record], queries: Sequence[Query], label: str, options: PredictionOptions
 ) -> Iterable[Answer]:
-    if matrices := [one for one in found if isinstance(one, Matrix)]:
-        return _matrix_answers(matrices, queries, label, options)
-    if profiles := [one for one in found if isinstance(one, Profile)]:
-        matched = zip(queries, match(queries, profiles, label, options), strict=True)
-        return [_profile_answer(profile, query, options) if profile else _ABSENT for query, profile in matched]
-    return [_ABSENT if one is None else Prediction(one) for one in match_predictions(queries, found, label, options)]
+    """In the queries' order. Matrices are read as they are asked for, so that one is held at a time."""
+    matched = zip(match(queries, found, label, options), queries, strict=True)
+    answers = (answer_of(record, query, options) for record, query in matched)
+    return answers if isinstance(found[0], Matrix) else list(answers)
 
 
-def _profile_answer(profile: Profile, query: Query, options: MatrixOptions) -> Answer:
-    check_sequence(query, profile)
-    values = profile.values if profile.length else profile.fitted(len(query.sequence))
-    with located(profile.where):
-        return per_base_prediction(values, query, options)
-
-
-def _matrix_answers(
-    matrices: Sequence[Matrix], queries: Sequence[Query], label: str, options: PredictionOptions
-) -> Iterator[Answer]:
-    listed, cropped = Shifts(), Shifts()
-    roots = Roots(ruled_out=options.logits or options.square_roots is not None)
-    for query, matrix in zip(queries, match(queries, matrices, label, options), strict=True):
-        answer: Answer = _ABSENT
-        if matrix:
-            check_sequence(query, matrix)
-            with within_memory(matrix.where), located(matrix.where):
-                given = matrix.load()
-                answer = matrix_prediction(given, query, options)
-            assert answer.pairs is not None and answer.probabilities is not None
-            roots.add(answer.probabilities)
-            if isinstance(given, Cells) and matrix.assumed_base is not None:
-                listed.add(query.sequence, answer.pairs, matrix.assumed_base)
-            elif options.padded or any(options.trim):
-                cropped.add(query.sequence, answer.pairs)
-        if query is queries[-1]:  # before the last answer, after which a caller need not come back
-            listed.check_base(label)
-            _check_trim(cropped, options, label)
-            roots.check(label)
-        yield answer
-
-
-def _check_trim(shifts: Shifts, options: MatrixOptions, label: str) -> None:
-    for shift in (-1, 1):
-        start = options.trim[0] - shift
-        end = max(0, options.trim[1] + shift)
-        if shifts.favour(shift) and start >= 0:
-            raise OffByOne(
-                f"{label}: the matrices seem to be cut in the wrong place ({shifts.evidence(shift)}); "
-                f"set trim = [{start}, {end}] or --trim {start},{end}"
-            )
+def answer_of(record: Record | None, query: Query, options: MatrixOptions) -> Answer:
+    """What a record that was matched to this RNA says of it."""
+    if record is None:
+        return NoPrediction("not in the files")
+    check_sequence(query, record)
+    match record:
+        case Value():
+            return answer_from(record.value, query, options, record.where)
+        case Profile():
+            values = record.values if record.length else record.fitted(len(query.sequence))
+            return answer_from(values, query, options, record.where)
+        case Matrix():
+            with within_memory(record.where):
+                with located(record.where):
+                    given = record.load()
+                base = record.assumed_base if isinstance(given, Cells) else None
+                answer = answer_from(Prediction(probabilities=given), query, options, record.where)  # type: ignore[arg-type]
+            return replace(answer, assumed_base=base) if isinstance(answer, Prediction) else answer
+    return Prediction(checked_pairs(query, record), assumed_base=record.assumed_base)

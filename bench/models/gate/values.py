@@ -1,64 +1,119 @@
-"""What a Python model's `predict` may return."""
+"""From one RNA's value, as a model returned it or a file held it, to a checked prediction that shares no memory."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bench.errors import UserError, located
 from bench.models.base import Answer, NoPrediction
-from bench.models.gate.files import matrix_prediction, per_base_prediction
-from bench.reading.matrix import as_array, is_matrix
-from bench.reading.options import SAY_PER_BASE, MatrixOptions
-from bench.reading.record import bracket_record
+from bench.models.gate.numbers import checked_matrix, checked_numbers
+from bench.reading.matrix import Cells, as_array, is_matrix
+from bench.reading.options import DEFAULT_THRESHOLD, FOR_MATRICES, SAY_PER_BASE, MatrixOptions, refuse_unused, stated
+from bench.reading.record import Record, bracket_record
+from bench.scoring.probabilities import decode
 from bench.structure import Floats, Pairs, Prediction, Query, as_pairs
+
+_FIELDS = ("pairs", "paired", "probabilities", "reactivity")
+
+
+@dataclass(eq=False, kw_only=True)
+class Value(Record):
+    """A record of a value in memory, so that it is matched to its RNA as a file's records are."""
+
+    value: Any
+
+    def agrees_with(self, other: "Value") -> bool:
+        ours, theirs = (getattr(one.value, "pairs", one.value) for one in (self, other))
+        return np.array_equal(as_array(ours), as_array(theirs))
 
 
 def answer_from(value: Any, query: Query, options: MatrixOptions, where: str) -> Answer:
     """From None, brackets, pairs, a matrix, a number for each base, or an object with a Prediction's fields."""
-    if value is None:
+    length = len(query.sequence)
+    if any(hasattr(value, name) for name in _FIELDS):
+        structure, paired, matrix, reactivity = (getattr(value, name, None) for name in _FIELDS)
+    elif options.per_base and value is not None:
+        with located(where):
+            return _per_base(checked_numbers(_vector(value, "with per_base, the answer"), length, options), options)
+    else:
+        structure, paired, matrix, reactivity = value, None, None, None
+    if isinstance(structure, Cells) or is_matrix(structure):
+        structure, matrix = None, structure
+    has_numbers = not (matrix is None and paired is None and reactivity is None)
+    if structure is None and not has_numbers:
         return NoPrediction("the model gave none")
-    has_fields = any(hasattr(value, name) for name in ("pairs", "paired", "probabilities", "reactivity"))
-    structure = getattr(value, "pairs", None) if has_fields else value
-    if isinstance(structure, str) and not options.per_base:
-        structure = bracket_record(query.id, query.sequence, structure, where).pairs
+
+    pairs, base = None, None
+    if isinstance(structure, str):
+        pairs = bracket_record(query.id, query.sequence, structure, where).pairs
     with located(where):
-        if options.per_base and not has_fields:
-            return per_base_prediction(_one_for_each_base(value, "with per_base, the answer"), query, options)
-        paired, reactivity = (_checked(value, name, query) for name in ("paired", "reactivity"))
-        matrix = structure if structure is not None and is_matrix(structure) else getattr(value, "probabilities", None)
-        given = Prediction() if matrix is None else matrix_prediction(matrix, query, options)
-        if structure is not None and structure is not matrix:
-            given = replace(given, pairs=_pairs(structure, query), decoded=False)
-        elif matrix is None and paired is None and reactivity is None:
-            return NoPrediction("the model gave none")
-        if given.pairs is None and paired is not None and not 0 <= paired.min() <= paired.max() <= 1.001:
-            raise UserError("`paired` must lie between 0 and 1; give numbers on any other scale as `reactivity`")
-        return replace(given, paired=paired, reactivity=reactivity)
+        if pairs is None and structure is not None:
+            pairs, base = listed_pairs(structure, length, options.counts_from(0)), options.base_in_doubt(0)
+        prediction = Prediction(pairs, assumed_base=base)
+        if matrix is not None:
+            matrix = checked_matrix(matrix if isinstance(matrix, Cells) else as_array(matrix), length, options)
+            prediction = replace(prediction, probabilities=matrix, scores=options.scores)
+            prediction = at_threshold(prediction, _first_threshold(options)) if pairs is None else prediction
+        if paired is not None or reactivity is not None:
+            prediction = _with_vectors(prediction, paired, reactivity, length, options)
+    if not has_numbers and pairs is not None and len(pairs):
+        refuse_unused(options, stated(options) - FOR_MATRICES, where, "a structure and no numbers")
+    return prediction
 
 
-def _pairs(structure: Any, query: Query) -> Pairs:
-    if getattr(structure, "shape", None) == (len(query.sequence),) or (
-        isinstance(structure, list) and structure and isinstance(structure[0], float)
-    ):
-        raise UserError(f"expected brackets, pairs or a matrix; {SAY_PER_BASE}")
-    return as_pairs(list(structure) if isinstance(structure, set) else structure, len(query.sequence))
+def at_threshold(prediction: Prediction, threshold: float) -> Prediction:
+    """With the pairs that its matrix gives at this threshold."""
+    assert prediction.probabilities is not None
+    return replace(prediction, pairs=decode(prediction.probabilities, threshold), decoded=True)
 
 
-def _one_for_each_base(value: Any, what: str) -> Floats:
+def _first_threshold(options: MatrixOptions) -> float:
+    """The stated one, or one that stands in until validation RNAs have chosen. Until then, scores give no pair."""
+    if options.threshold != "validation":
+        return options.threshold
+    return np.inf if options.scores else DEFAULT_THRESHOLD
+
+
+def listed_pairs(value: Any, length: int | None, base: int) -> Pairs:
+    """From a list, set, array or tensor of (i, j)."""
+    try:
+        listed = as_array(list(value) if isinstance(value, set | frozenset) else value)
+    except ValueError:  # ragged
+        raise UserError("each pair must be two whole numbers") from None
+    if listed.ndim < 2 and listed.size:
+        raise UserError(f"expected brackets, a list of (i, j) pairs or an L x L matrix; {SAY_PER_BASE}")
+    return as_pairs(listed, length, base)
+
+
+def _per_base(numbers: Floats, options: MatrixOptions) -> Prediction:
+    if options.per_base == "reactivity":
+        return Prediction(reactivity=numbers)
+    return Prediction(paired=numbers if options.per_base == "paired" else 1 - numbers)
+
+
+def _with_vectors(given: Prediction, paired: Any, reactivity: Any, length: int, options: MatrixOptions) -> Prediction:
+    """Their names say their scale, so of the options only those for size and gaps apply."""
+
+    def checked(value: Any, name: str) -> Floats:
+        numbers = _vector(value, f"`{name}`")
+        is_cut = given.probabilities is not None and len(numbers) == length  # then `trim` is for the matrix
+        sizing = {"trim": (0, 0) if is_cut else options.trim, "padded": options.padded}
+        any_scale = MatrixOptions(per_base="reactivity", nan_as_zero=options.nan_as_zero).model_copy(update=sizing)
+        with located(f"`{name}` must be one finite number per nucleotide"):
+            return checked_numbers(numbers, length, any_scale)
+
+    paired = None if paired is None else checked(paired, "paired")
+    if given.pairs is None and paired is not None and not 0 <= paired.min() <= paired.max() <= 1.001:
+        raise UserError("`paired` must lie between 0 and 1; give numbers on any other scale as `reactivity`")
+    return replace(given, paired=paired, reactivity=None if reactivity is None else checked(reactivity, "reactivity"))
+
+
+def _vector(value: Any, what: str) -> Floats:
     try:
         numbers = np.atleast_1d(as_array(value).astype(np.float64).squeeze())
     except (TypeError, ValueError):
         numbers = np.empty((0, 0))
     if numbers.ndim != 1:
         raise UserError(f"{what} must be one finite number per nucleotide")
-    return numbers
-
-
-def _checked(answer: Any, name: str, query: Query) -> Floats | None:
-    if (value := getattr(answer, name, None)) is None:
-        return None
-    numbers = _one_for_each_base(value, f"`{name}`")
-    if len(numbers) != len(query.sequence) or not np.isfinite(numbers).all():
-        raise UserError(f"`{name}` must be one finite number per nucleotide")
     return numbers

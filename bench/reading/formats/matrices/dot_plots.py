@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from bench.errors import UserError, located
-from bench.reading.chemistry import base_in_doubt
 from bench.reading.file import Document, File
 from bench.reading.formats.matrices import plain_numbers
 from bench.reading.matrix import Cells, Given, Matrix
@@ -41,13 +40,13 @@ def parse(document: Document) -> list[Matrix]:
 
 def _plain_numbers(file: File, text: str, options: ReadOptions) -> list[Matrix]:
     """A file's only matrix is read when it is wanted. Several are kept, which takes about as much as their text."""
-    titled = list(plain_numbers.parse(text, options.index_base)) if plain_numbers.may_hold_several(text) else []
+    titled = list(plain_numbers.parse(text, options.counts_from())) if plain_numbers.may_hold_several(text) else []
     held = [given for _, given in titled] if len(titled) > 1 else []
 
     def load(index: int) -> Given:
-        return held[index] if held else next(plain_numbers.parse(decode(file.data), options.index_base))[1]
+        return held[index] if held else next(plain_numbers.parse(decode(file.data), options.counts_from()))[1]
 
-    base, takes = base_in_doubt(options), "index_base" if plain_numbers.is_narrow(text) else ""
+    base, takes = options.base_in_doubt(), "index_base" if plain_numbers.is_narrow(text) else ""
     matrices = []
     for index, title in enumerate([title for title, _ in titled] or [""]):
         name = "".join(title.split()[:1])
@@ -71,7 +70,7 @@ def _dot_plot(file: File, text: str) -> Matrix:
 def _plot_cells(file: File) -> Cells:
     """The upper boxes hold square roots. The lower ones only draw the minimum free energy structure."""
     boxes = np.array(_PLOT_CELL.findall(decode(file.data)), dtype=np.float64).reshape(-1, 3)
-    return Cells(boxes[:, :2].astype(np.int64), boxes[:, 2] ** 2)
+    return Cells(boxes[:, :2].astype(np.int64), boxes[:, 2], square_roots=True)
 
 
 def _is_posteriors(text: str) -> bool:

@@ -5,7 +5,6 @@ import re
 import numpy as np
 
 from bench.errors import UserError, located
-from bench.reading.chemistry import base_in_doubt
 from bench.reading.options import ReadOptions
 from bench.reading.record import Record, bracket_record
 from bench.structure.pairs import Pairs, as_pairs, from_partners
@@ -115,7 +114,7 @@ def listed_record(name: str, sequence: str, text: str, where: str, options: Read
             if len(columns) not in (0, length):
                 raise UserError(f"it lists partners for {length} bases but the sequence has {len(columns)}")
         else:
-            pairs, base = _listed_pairs(text, length, options.index_base), base_in_doubt(options)
+            pairs, base = _listed_pairs(text, length, options.counts_from()), options.base_in_doubt()
         sequence, pairs = ungapped(columns, pairs)
     return Record(name, sequence or None, pairs, len(sequence) or length, where, bool(name), assumed_base=base)
 
