@@ -13,7 +13,7 @@ if platform.machine() == "x86_64":
     TARGETS |= {"avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mavx512dq", "-mfma"]}
 
 # As in MANIFEST.in. None of these files holds a sequence or a structure.
-REFERENCE_RESULTS = ("cost.json", "*/*.json", "*/audit/*.json.gz", "*/sweeps/*.json.gz")
+REFERENCE_RESULTS = ("cost.json", "*/*.json", "*/rnas/*.json.gz", "*/audit/*.json.gz", "*/sweeps/*.json.gz")
 
 
 class BuildWithResults(build_py):

@@ -68,14 +68,13 @@ class Privacy:
     def enforce(self, result: Result) -> None:
         """Bring a loaded result into line with the config, and take its jobs out of git's sight if they are private."""
         task, model = result.task, result.model
-        sweep = model.encoder.sweep if model.encoder else None
         if stated := self.tasks.get(task.name):
             task.publish_config &= stated.publish_config
             if stated.publish_structures is False:
                 task.publish_structures = False
             elif stated.publish_structures and not task.publish_structures:
                 task.publish_structures = self._is_of_the_configs_rnas(result)
-        if stated := self.models.get(sweep or model.name):
+        if stated := self.models.get(model.table):
             model.publish_config &= stated.publish_config
             if stated.publish_structures is not None:
                 model.publish_structures = stated.publish_structures

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import NonNegativeInt, model_validator
 
 from bench.results.stored import ADDED, Stored
-from bench.scoring.counts import FIRST_COUNT_NAMES, Columns
+from bench.scoring.counts import Columns
 from bench.scoring.measures import MEASURES
 from bench.scoring.metrics import Evidence
 
@@ -17,25 +17,17 @@ class Run(Stored):
     """One training run's measures, as columns over the test RNAs."""
 
     unanswered: list[NonNegativeInt]  # positions of the RNAs with no prediction
-    counts: dict[str, list[NonNegativeInt]]  # less those that are 0 throughout
-    # It names those, unless format 1 had them. Any other count that is absent is unknown.
-    zeros: Annotated[list[str], ADDED] = []
+    counts: dict[str, list[NonNegativeInt]]  # one that is absent was never measured
     auc: list[float | None] | None = None
     values: Annotated[dict[str, list[float | None]], ADDED] = {}  # the other columns that are not counts
 
     @classmethod
     def of(cls, columns: Columns, **others: Any) -> Self:
-        counts, values, zeros = {}, {}, []
-        for name, column in columns.items():
-            if column.dtype.kind == "f":
-                values[name] = without_nan(column)
-            elif name != "answered" and (column.any() or name == "crossing_correct"):  # format 2 promised that one
-                counts[name] = column.tolist()
-            elif name not in FIRST_COUNT_NAMES:
-                zeros.append(name)
+        values = {name: without_nan(column) for name, column in columns.items() if column.dtype.kind == "f"}
+        counts = {name: column.tolist() for name, column in columns.items() if name not in (*values, "answered")}
         unanswered = np.flatnonzero(columns["answered"] == 0).tolist()
         auc = values.pop("shadow_auc", None)
-        return cls(unanswered=unanswered, counts=counts, zeros=zeros, auc=auc, values=values, **others)
+        return cls(unanswered=unanswered, counts=counts, auc=auc, values=values, **others)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -43,16 +35,14 @@ class Run(Stored):
         columns["answered"] = np.ones_like(columns["length"])
         columns["answered"][self.unanswered] = 0
         values = self.values | ({} if self.auc is None else {"shadow_auc": self.auc})
-        columns |= {name: np.array(column, dtype=np.float64) for name, column in values.items()}
-        zeros = [*self.zeros, *(() if "sum_xy" in values else FIRST_COUNT_NAMES)]
-        return Evidence(dict.fromkeys(zeros, np.zeros_like(columns["length"])) | columns)
+        return Evidence(columns | {name: np.array(column, dtype=np.float64) for name, column in values.items()})
 
     def check_columns(self, size: int, *others: Sequence[object] | None) -> None:
         columns = [*others, self.auc, self.counts.get("length", []), *self.counts.values(), *self.values.values()]
         if not size or any(column is not None and len(column) != size for column in columns):
             raise ValueError("the per-RNA columns are empty or differ in length")
         known = {name for measure in MEASURES for name in measure.columns}
-        if not known.issuperset([*self.counts, *self.zeros]) or any(index >= size for index in self.unanswered):
+        if not known.issuperset(self.counts) or any(index >= size for index in self.unanswered):
             raise ValueError("an unknown count column, or an unanswered RNA that is not listed")
 
 

@@ -1,21 +1,16 @@
 """The reference results: the committed board, which travels with the package."""
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from bench.results.records import Audit, Cost, Sweep
 from bench.results.schema import Result, TaskInfo
-from bench.results.store import Store, load
+from bench.results.store import REFERENCE_FOLDER, Store, load
 
 SUFFIX = "@reference"  # ends the name of a reference model when one of the user's has its name
 
-_PACKAGE = Path(__file__).parents[1]
-# setup.py copies the results into a wheel. An editable install reads them where they are, in the clone.
-_LOCATIONS = [_PACKAGE / "reference_results", _PACKAGE.parent / "results"]
-
 
 def reference_store() -> Store:
-    return Store(next(filter(Path.is_dir, _LOCATIONS), _LOCATIONS[0]))
+    return Store(REFERENCE_FOLDER)
 
 
 def with_reference(own: Sequence[Result], tasks: Collection[str] | None = None) -> list[Result]:
@@ -57,6 +52,8 @@ def _renamed(result: Result, in_use: set[str]) -> Result:
         model.name += SUFFIX
     if model.title:
         model.title += " (reference)"
+    if model.series:
+        model.series.name += SUFFIX
     if model.encoder and model.encoder.sweep:
         model.encoder.sweep += SUFFIX
     return result.model_copy(update={"model": model})

@@ -28,7 +28,7 @@ def files_of(store: Store, models: Sequence[str], tasks: Sequence[str], *, jobs:
         raise UserError(f"{store.root}: no results there")
     check_known("task", tasks, store.tasks())
     stored = {path: readable(path) for path in store.result_paths() if not tasks or path.parent.name in tasks}
-    names = {path: _names(path, result) for path, result in stored.items()}
+    names = {path: {path.stem, result.model.table if result else path.stem} for path, result in stored.items()}
     check_known("model", models, set().union(*names.values()))
     chosen = [path for path in stored if names[path].intersection(models)]
     _check_privacy(stored, chosen)
@@ -42,12 +42,6 @@ def files_of(store: Store, models: Sequence[str], tasks: Sequence[str], *, jobs:
         if jobs:
             found += [store.job_folder(task, model, private=private) for private in (False, True)]
     return [path for path in found if path.exists()]
-
-
-def _names(path: Path, result: Result | None) -> set[str]:
-    """The file's name, and for one layer of an encoder the name of its config table."""
-    encoder = result.model.encoder if result else None
-    return {path.stem, encoder.sweep} if encoder and encoder.sweep else {path.stem}
 
 
 def _check_privacy(stored: dict[Path, Result | None], chosen: list[Path]) -> None:

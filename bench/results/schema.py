@@ -15,7 +15,7 @@ from bench.structure.rna import Input, Truth
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # Part of every job's key. Raise it when a change alters what a finished job would have predicted.
 PROTOCOL_VERSION = 1
 
@@ -69,7 +69,7 @@ class TaskInfo(Stored):
 class Encoder(Stored):
     """Which layer of which encoder a representation is."""
 
-    sweep: str | None = None  # the name of the config table, if it lists several layers
+    sweep: Annotated[str | None, Field(exclude=True)] = None  # as `series.name`, which replaces it
     layer: int  # 0 is the embeddings
     last_layer: int
     untrained: bool = False
@@ -105,15 +105,30 @@ class ModelInfo(Stored):
     readout: Annotated[Literal["with-bases", "dependency"] | None, ADDED] = None  # if it is not the standard probe
     inputs: Annotated[list[Input], ADDED] = []  # what it is given besides the sequence
     sequence_only: Annotated[str, ADDED] = ""  # the name of the same program without those inputs
+    # For a frozen language model under a head of its own: the model that is one-hot input under the same head.
+    one_hot_control: Annotated[str, ADDED] = ""
     parameter_count: Annotated[int | None, ADDED] = None
     code_url: Annotated[str, ADDED] = ""
     paper_url: Annotated[str, ADDED] = ""
     how_to_install: Annotated[str, ADDED] = ""
     publish_config: Annotated[bool, ADDED] = False
 
+    @model_validator(mode="after")
+    def _sweep_is_series(self) -> Self:
+        if self.encoder and self.encoder.sweep and not self.series:
+            self.series = Series(name=self.encoder.sweep, layer=self.encoder.layer)
+        if self.encoder and self.series and self.series.layer is not None:
+            self.encoder.sweep = self.series.name
+        return self
+
     @property
     def label(self) -> str:
         return self.title or self.name
+
+    @property
+    def table(self) -> str:
+        """The name of the config table that it comes from."""
+        return self.series.name if self.series else self.name
 
 
 class Coverage(Stored):
@@ -153,8 +168,7 @@ class Leakage(Stored):
     training_hash: str
     training_size: int
     leaked: list[str]  # ids
-    # Those whose very sequence is among them. Format 2 did not record it.
-    identical: Annotated[list[str] | None, Field(exclude_if=lambda ids: ids is None)] = None
+    identical: list[str] = []  # those whose very sequence is among them
     searched: Annotated[list[str], ADDED] = []  # the names in `training_data` of the public sets that were searched
     shuffled_rate: float  # the share of shuffled test RNAs that the same rule calls leaked
 
@@ -234,9 +248,9 @@ class Result(Stored):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if any(index is not None and index >= len(self.families.name) for index in self.rnas.family):
+        if any(index is not None and index >= len(self.families.name) for index in set(self.rnas.family)):
             raise ValueError("an RNA's family is not in the family table")
-        if any(index >= len(self.task.folds) for index in self.rnas.fold or []):
+        if max(self.rnas.fold or [-1]) >= len(self.task.folds):
             raise ValueError("an RNA's fold is not among the task's folds")
         if self.headline_key not in self.metrics:
             raise ValueError("the headline metric is missing")

@@ -4,6 +4,9 @@ import gzip
 import json
 import zlib
 from contextlib import suppress
+from functools import lru_cache
+from glob import escape
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,15 +15,23 @@ from pydantic import ValidationError
 
 from bench.atomic import write_atomically
 from bench.errors import Damaged, UserError
+from bench.hashing import digest
+from bench.results import packing
 from bench.results.migrations import migrate
+from bench.results.packing import Content
 from bench.results.records import Audit, Cost, Costs, JobRecord, PredictedStructures, References, Sweep
 from bench.results.schema import FORMAT_VERSION, Result, TaskInfo
 from bench.results.stored import Stored
 
 StoredT = TypeVar("StoredT", bound=Stored)
 
+_PACKAGE = Path(__file__).parents[1]
+# The results that come with bench. setup.py copies them into a wheel; an editable install reads them in the clone.
+REFERENCE_FOLDER = next(filter(Path.is_dir, [_PACKAGE / "reference_results"]), _PACKAGE.parent / "results")
+
+_UNREADABLE = (OSError, EOFError, ValueError, zlib.error)
 _IGNORED = """\
-# Third parties' structures, under their own licences. `bench run-all` puts them back.
+# Third parties' structures, under their own licences. `bench restore` puts them back.
 structures/
 .lock
 .*.tmp
@@ -28,10 +39,11 @@ structures/
 
 
 def load(path: Path, schema: type[StoredT]) -> StoredT:
+    """A stored file of any released format, whole. Raises `Damaged` if it cannot be read."""
     try:
         data = path.read_bytes()
         content = json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
-    except (OSError, EOFError, ValueError, zlib.error) as error:
+    except _UNREADABLE as error:
         raise _damaged(path, f"cannot read it ({error})") from None
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int):
@@ -40,13 +52,43 @@ def load(path: Path, schema: type[StoredT]) -> StoredT:
         raise UserError(f"{path}: format {version} is too new; this bench reads up to {FORMAT_VERSION}, so upgrade it")
     if version < 1:
         raise UserError(f"{path}: format {version} is too old; the first released format is 1")
-    with suppress(KeyError, TypeError):  # a damaged file; the schema says how
+    if packing.SHARED in content:
+        content |= _unpacked(path, str(content.pop(packing.SHARED)), content.pop(packing.OWN, ""))
+    with suppress(AttributeError, KeyError, TypeError):  # a damaged file; the schema says how
         migrate(content, schema)
     try:
         return schema.model_validate(content)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}") from None
+
+
+def _unpacked(path: Path, shared_name: str, own: str) -> Content:
+    """A result on a built-in task opens even if it was copied alone, since bench comes with the shared columns."""
+    beside = path.parent / "rnas" / Path(shared_name).name
+    found = next(filter(Path.is_file, chain([beside], REFERENCE_FOLDER.glob(f"*/rnas/{escape(beside.name)}"))), beside)
+    if not (shared := _shared_columns(found)):
+        fault = "damaged" if found.exists() else "missing"
+        advice = "copy it from where the result came from, or let `bench run-all` write it again"
+        raise Damaged(f"{path}: its list of RNAs, {found}, is {fault}; {advice}")
+    try:
+        return packing.joined_columns(shared, own)
+    except (*_UNREADABLE, AttributeError, KeyError, TypeError) as error:
+        raise _damaged(path, f"cannot read its {packing.OWN} ({error})") from None
+
+
+def _shared_columns(path: Path) -> Content | None:
+    """None unless the file holds just what its name stands for."""
+    with suppress(*_UNREADABLE, KeyError, TypeError):
+        columns, content_hash = _decode_shared(path.read_bytes())
+        return columns if path.name == f"{content_hash}.json.gz" else None
+    return None
+
+
+@lru_cache(maxsize=4)  # every result of a task asks for the same one
+def _decode_shared(data: bytes) -> tuple[Content, str]:
+    columns = json.loads(gzip.decompress(data))["rnas"]
+    return columns, digest(columns)
 
 
 def readable(path: Path) -> Result | None:
@@ -61,11 +103,11 @@ def _damaged(path: Path, cause: str) -> Damaged:
     return Damaged(f"{path}: {cause}" + ("; `bench run-all --force` writes it again" if made_by_a_run else ""))
 
 
-def _encode(stored: Stored) -> bytes:
+def _write(path: Path, content: Content) -> None:
     """One top-level key to a line: small, yet a diff shows which part changed."""
-    content = stored.model_dump(mode="json")
     lines = (f'"{key}":{json.dumps(value, separators=(",", ":"), allow_nan=False)}' for key, value in content.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    data = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
 
 
 class Store:
@@ -82,8 +124,14 @@ class Store:
 
     def save(self, path: Path, stored: Stored) -> None:
         self.hide_structures_from_git()
-        data = _encode(stored)
-        write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
+        content = stored.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
+        if isinstance(stored, Result) and packing.is_worth_packing(content):
+            shared, own = packing.take_columns(content)
+            name = f"rnas/{digest(shared)}.json.gz"
+            if not _shared_columns(path.parent / name):
+                _write(path.parent / name, {"format_version": FORMAT_VERSION, "rnas": shared})
+            content |= {packing.SHARED: name, packing.OWN: own}
+        _write(path, content)
 
     def lock(self) -> FileLock:
         """Held while a result is put together, so that two runs cannot write theirs out of order."""

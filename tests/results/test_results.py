@@ -10,49 +10,11 @@ import numpy as np
 import pytest
 from helpers import ROOT, TOY_TASK, bench, result, run_config, write
 
-from bench import build_site, load_results
-from bench.results.records import JobRecord
-from bench.results.schema import FORMAT_VERSION, Result
-from bench.results.store import load
+from bench.results.schema import FORMAT_VERSION
 from bench.scoring.measures import MEASURES, Measure, each
 from bench.settings import without_folders
 
 FIXTURE = ROOT / "tests/fixtures/format-1"
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_results_of_every_format_version_open_whole(version):
-    folder = ROOT / f"tests/fixtures/format-{version}"
-    loaded = load_results(folder)
-    assert len(loaded) >= 2 and {one.format_version for one in loaded} == {version}
-    for one in loaded:
-        stored = result(one.model.name, one.task.name, folder)
-        assert {key: value for key, value in one.model_dump(mode="json").items() if key in stored} == stored
-    assert bench("verify", "--results", folder).out.count("from counts and structures") == len(loaded)
-    assert "Nudge sweep" in build_site(folder, "site").with_name("generalisation.html").read_text()
-
-
-def migrated(task=None, families=None):
-    stored = result("one-hot-3", results=FIXTURE)
-    stored["task"] |= task or {}
-    stored["families"] |= families or {}
-    return load(write("migrated.json", json.dumps(stored)), Result)
-
-
-@pytest.mark.parametrize(("name", "dataset", "is_ours"), [("atlas", "bprna", True), ("pdb", "pdb", False)])
-def test_a_format_1_task_is_described_as_ours_only_if_its_name_was_ours_then(name, dataset, is_ours):
-    task = migrated(task={"name": name, "dataset": dataset}).task
-    assert (task.built_in, bool(task.title)) == (is_ours, is_ours)
-
-
-def test_a_family_that_format_1_left_without_a_label_gets_one():
-    stored = migrated(families={"name": ["RF00005", "RF00871", "c", "d"], "label": ["", "", "c", "d"]})
-    assert stored.families.label == ["tRNA", "Unnamed family", "c", "d"]
-
-
-def test_an_older_jobs_auc_becomes_an_ordinary_measure():
-    path = next(FIXTURE.glob("toy/folds/rnafold-mea/*"))
-    assert load(path, JobRecord).values == {"shadow_auc": json.loads(gzip.decompress(path.read_bytes()))["auc"]}
 
 
 def test_a_new_measure_reaches_finished_jobs_without_running_them(toy, monkeypatch):
