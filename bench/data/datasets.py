@@ -16,12 +16,12 @@ import numpy as np
 
 from bench.data import random_sequences
 from bench.data.families import with_clan, with_family
-from bench.data.sources import HUB_DATASET, HUB_REVISION, Sources, pinned
+from bench.data.sources import HUB_DATASET, HUB_REVISION, Sources, pinned, pinned_files
 from bench.errors import UserError
 from bench.hashing import digest_path
 from bench.reading.reader import read, read_files
 from bench.reading.walking import walk
-from bench.structure import Rna, as_pairs
+from bench.structure import Rna, as_pairs, from_brackets
 from bench.structure.pairs import NO_PAIRS
 from bench.structure.residues import clean_sequence
 
@@ -44,6 +44,9 @@ _KFOLD_FILE = f"{_LLM_REPOSITORY}/data/ArchiveII_kfold_splits.csv"
 _SPOT_REPOSITORY = "jaswindersingh2/SPOT-RNA-2D"
 _ETERNABENCH_REPOSITORY = "eternagame/EternaBench"
 _ETERNABENCH_FILE = f"{_ETERNABENCH_REPOSITORY}/data/EternaBench_ChemMapping_Test60Filt_25Jan2022.json.zip"
+_RNAGYM_REPOSITORY = "MarksLab-DasLab/RNAGym"
+_EFOLD_REPOSITORY = "rouskinlab/eFold"
+_HAJDIN_REPOSITORY = "febos/SQUARNA-data"
 _HUB = f"{HUB_DATASET}@{HUB_REVISION}"
 _BPRNA_CREDIT = "bpRNA-1m (Danaee et al. 2018), split as in SPOT-RNA (Singh et al. 2019)"
 
@@ -163,6 +166,63 @@ def eternabench(sources: Sources) -> Dataset:
 
 
 @cache
+def pseudobase(sources: Sources) -> Dataset:
+    table = sources.upstream(f"{_RNAGYM_REPOSITORY}/structure/pseudoknot_analysis/pseudobase_prediction.csv")
+    rnas = [
+        Rna(row["Pseudobase_name"], row["sequence"], from_brackets(row["secondary_structure"]))
+        for row in csv.DictReader(table.data.decode().splitlines())
+        if row["Pseudobase_name"] != "PKB373"  # its structure is shorter than its sequence
+    ]
+    credit = "PseudoBase (van Batenburg et al.), as the RNAGym authors keep it"
+    test = Dataset("pseudobase", rnas, pinned(_RNAGYM_REPOSITORY), credit, "MIT", found_in=("PseudoBase",))
+    return _after_tr0(sources, test)
+
+
+def _efold_test_set(name: str, folder: str, found_in: tuple[str, ...], sources: Sources) -> Dataset:
+    """RNAs that share a sequence, as NORAD's parts at three temperatures do, are one family."""
+    entries = json.loads(sources.upstream(f"{_EFOLD_REPOSITORY}/tests/data/{folder}/data.json").data)
+    copies = Counter(entry["sequence"] for entry in entries.values())
+    rnas = []
+    for id, entry in entries.items():
+        family = id.rpartition("_")[0] if copies[entry["sequence"]] > 1 else None
+        rnas.append(Rna(id, entry["sequence"], as_pairs(entry["structure"], len(entry["sequence"])), family))
+    credit = "A test set of eFold (de Lajarte et al. 2024)"
+    return _after_tr0(sources, Dataset(name, rnas, pinned(_EFOLD_REPOSITORY), credit, "MIT", found_in=found_in))
+
+
+@cache
+def viral(sources: Sources) -> Dataset:
+    return _efold_test_set("viral", "viral_fragments", ("NCBI nt",), sources)
+
+
+@cache
+def lncrna(sources: Sources) -> Dataset:
+    return _efold_test_set("lncrna", "lncRNA_nonFiltered", ("RNAcentral", "Ensembl", "NCBI nt"), sources)
+
+
+@cache
+def hajdin(sources: Sources) -> Dataset:
+    """Each RNA goes by the name of its SHAPE file, which starts with its place in the file of structures."""
+    folder = f"{_HAJDIN_REPOSITORY}/datasets"
+    shape = pinned_files(f"{folder}/S01Ali/shape1.5_unaligned/*")
+    ids = sorted((PurePosixPath(name).stem for name in shape), key=lambda id: int(id.partition("_")[0]))
+    lines = sources.upstream(f"{folder}/S01clean.fas").data.decode().splitlines()
+    rnas = [
+        Rna(id, clean_sequence(sequence), from_brackets(structure))
+        for id, sequence, structure in zip(ids, lines[1::3], lines[2::3], strict=True)
+    ]
+    test = Dataset(
+        "hajdin",
+        rnas,
+        pinned(_HAJDIN_REPOSITORY),
+        "RNAs and SHAPE data of Hajdin et al. 2013, with alignments, as the SQUARNA authors keep them",
+        "Apache-2.0",
+        found_in=("PDB", "bpRNA-1m", "Rfam", "RNAcentral"),
+    )
+    return _after_tr0(sources, test)
+
+
+@cache
 def archiveii(sources: Sources) -> Dataset:
     # Each family's train and valid folders repeat the other families.
     archive = sources.hub_archive()
@@ -238,4 +298,8 @@ DATASETS = {
     "pdb-spot": pdb_spot,
     "eternabench": eternabench,
     "synthetic": synthetic,
+    "pseudobase": pseudobase,
+    "viral": viral,
+    "lncrna": lncrna,
+    "hajdin": hajdin,
 }

@@ -2,11 +2,10 @@
 
 import tomllib
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 
-from bench.data.sources import Sources, upstream_hashes
+from bench.data.sources import Sources, pinned_files
 from bench.reading.options import ReadOptions
 from bench.reading.reader import read_files
 from bench.reading.record import Record
@@ -29,8 +28,7 @@ class PublishedSet:
         return read_files(sources.upstream_files(self.files_of(method)), self.repository, options)
 
     def files_of(self, method: str) -> list[str]:
-        patterns = [f"{self.repository}/{pattern.format(method=method)}" for pattern in self.files]
-        return [name for name in upstream_hashes() if any(fnmatchcase(name, pattern) for pattern in patterns)]
+        return pinned_files(*(f"{self.repository}/{pattern.format(method=method)}" for pattern in self.files))
 
 
 @cache

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
@@ -28,6 +29,12 @@ COMMITS = {
     "mehdi1902/RNA-secondary-structure-prediction-using-CNN": "debfb9843d8705505f5fb28cf8f69d9f85aced56",
     "jaswindersingh2/SPOT-RNA-2D": "b1cb33f4e341d0ee67a5964dc2f6d867c4914897",
     "eternagame/EternaBench": "3f68978c357f1158d681df59ee7a9d5b9bd2a4f2",
+    "MarksLab-DasLab/RNAGym": "0661b26d6ee86ccf0f44462834fcb7e4046bfa17",
+    "rouskinlab/eFold": "4e146fe92c574104b2518d7350e0fa4a39f32030",
+    "febos/SQUARNA-data": "75a19529a540de8a33d67011d82f9c60da648b5e",
+    "EddyRivasLab/tornado": "90a263572c8a4f488be20311c78b16dae1519b0e",
+    "eternagame/EternaFold": "f77216d82595040f64412b3920bdf4cb32f4a8a6",
+    "febos/SQUARNA": "eb8961a76cebaa5a64e37ce78cb6bfa16334855f",
 }
 # Hundreds of requests for small files would meet GitHub's rate limit, so these come as one archive of the commit.
 FETCHED_WHOLE = {"jaswindersingh2/SPOT-RNA-2D"}
@@ -42,6 +49,11 @@ def upstream_hashes() -> dict[str, str]:
     """SHA-256 of each file we use from GitHub, by `<owner>/<repo>/<path>`."""
     hashes: dict[str, str] = json.loads(files("bench.data").joinpath("upstream_sha256.json").read_bytes())
     return hashes
+
+
+def pinned_files(*patterns: str) -> list[str]:
+    """The names of the pinned files that match any of these shell patterns."""
+    return [name for name in upstream_hashes() if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
 @dataclass(frozen=True)
