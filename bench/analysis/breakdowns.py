@@ -10,14 +10,13 @@ import numpy as np
 
 from bench.analysis.board import Board
 from bench.analysis.exposure import nearest_in
-from bench.analysis.groups import GroupMean, Means, family_labels, groups_of, means_by_group
+from bench.analysis.groups import TINY, GroupMean, Means, family_labels, groups_of, means_by_group
 from bench.analysis.views import View
-from bench.errors import UserError, unknown
 from bench.results.estimates import TABLE_DIGITS
 from bench.results.records import Nearest
 from bench.results.schema import Result
 
-LENGTH_EDGES = (1, 50, 100, 150, 200, 300, 400)
+LENGTH_EDGES = (1, 50, 100, 150, 200, 300, 400, 600, 1000, 1500, 2000, 3000, 5000)  # a task shows the bands that it has
 IDENTITY_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 IDENTITY_BANDS = ("under 50 %", "50–60 %", "60–70 %", "70–80 %", "80–90 %", "90–100 %", "identical")
 SEEN = {True: "Family seen in training", False: "Family not seen", None: "Family unknown"}
@@ -35,13 +34,11 @@ class Breakdown:
 
     @property
     def heading(self) -> str:
-        return KINDS[self.by].heading if self.by in KINDS else self.by.capitalize()
+        return self.board.reworded(KINDS[self.by].heading if self.by in KINDS else self.by).capitalize()
 
 
 def breakdown(board: Board, view: View, by: str, results: Sequence[Result] | None = None) -> Breakdown:
     """By default of the listed models."""
-    if by not in KINDS:
-        raise UserError(unknown("breakdown", by, KINDS))
     results = board.listed if results is None else results
     return Breakdown(board, view, by, results, KINDS[by].means(board, view, results))
 
@@ -80,7 +77,8 @@ def _by_distance(board: Board, view: View, results: Sequence[Result]) -> Means:
             if band.reference:
                 f1 = round(2 * band.correct / (band.reference + band.predicted), TABLE_DIGITS)
                 n = band.reference // result.run_count
-                means[label][result.model.name] = GroupMean(f1, band.ci_low, band.ci_high, n)
+                bounds = (None, None) if n < TINY else (band.ci_low, band.ci_high)
+                means[label][result.model.name] = GroupMean(f1, *bounds, n)
     return dict(means)
 
 
@@ -130,11 +128,11 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "length": Kind("Length (nt)", _by_length),
-    "family": Kind("Family", _by_family),
-    "type": Kind("Type", _by_type),
-    "pseudoknots": Kind("Group", _by_pseudoknots),
-    "distance": Kind("Distance (nt)", _by_distance),
-    "identity": Kind("Identity", _by_identity),
-    "seen": Kind("Family", _by_seen),
+    "length": Kind("length (nt)", _by_length),
+    "family": Kind("family", _by_family),
+    "type": Kind("type", _by_type),
+    "pseudoknots": Kind("group", _by_pseudoknots),
+    "distance": Kind("distance (nt)", _by_distance),
+    "identity": Kind("identity", _by_identity),
+    "seen": Kind("family", _by_seen),
 }

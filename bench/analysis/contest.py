@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bench.analysis.board import Board
+from bench.analysis.ranking import comparable
 from bench.analysis.sources import read_boards
+from bench.analysis.training_sets import training_set_of
 from bench.analysis.views import Comparison, View
 from bench.errors import UserError, unknown
 from bench.results.reference import reference_store
@@ -31,8 +33,10 @@ class Contest:
 
     def without_leaked(self) -> "Contest":
         """The same, less every RNA that the training of any of its models is known to leak."""
-        leaks = [self.board.exposure(result).leaked for result in (self.model, *self.others)]
-        if all(leaked is None for leaked in leaks):
+        results = self.model, *self.others
+        leaks = [self.board.exposure(result).leaked for result in results]
+        auditable = any(one.training_set or (not one.model.built_in and training_set_of(one)) for one in results)
+        if auditable and all(leaked is None for leaked in leaks):
             raise UserError(
                 "none of these models has had its training sequences audited; give them with `bench evaluate "
                 "--trained-on FILE` or as `training_sequences` in the config, or run `bench audit` for the task's own"
@@ -54,7 +58,7 @@ def named_contest(
     mean: str | None,
     reference: bool,
 ) -> Contest:
-    """With no `other_names`, against every other complete result on the model's leaderboard."""
+    """With no `other_names`, against every comparable, complete result on the model's leaderboard."""
     boards = read_boards(store, [task], with_reference=reference)
     stored = by_name([result for board in boards for result in board.results])
     for wanted in (name, *other_names):
@@ -71,31 +75,39 @@ def named_contest(
             raise UserError("name two different models")
         if other not in by_name(board.results):
             raise UserError(f"{name} and {other} were tested on different RNAs")
-    others = others or [one for one in board.listed if not one.partial and one.model.name != name]
+    model, view = stored[name], board.view(scoring, mean)
+    others = others or [one for one in board.listed if not one.partial and one is not model and comparable(one, model)]
     if not others:
         hint = "" if reference else "; --with-reference adds the results that come with bench"
-        raise UserError(f"no other model was tested on the RNAs that {name} was{hint}")
-    return Contest(board, board.view(scoring, mean), stored[name], others)
+        raise UserError(f"no other model of its kind was tested on the RNAs that {name} was{hint}")
+    if not scoring and all(comparable(one, model) for one in others):
+        view = board.ranked_by(model, view)
+    return Contest(board, view, model, others)
 
 
 def standing(board: Board, name: str, left_out: Collection[str] = ()) -> Contest:
     """The best is the best on the RNAs that are left, so it can be another model once some are left out."""
     if left_out:
         board = board.without(left_out)
-    others = by_name(list(rivals(board, name).values()))
-    return Contest(board, board.headline, by_name(board.results)[name], list(others.values()))
+    model = by_name(board.results)[name]
+    others = by_name(list(rivals(board, model).values()))
+    return Contest(board, board.ranked_by(model, board.headline), model, list(others.values()))
 
 
-def rivals(board: Board, name: str) -> dict[str, Result]:
-    """By what each is to the model of that name. One result can be two of these."""
+def rivals(board: Board, model: Result) -> dict[str, Result]:
+    """By what each is to the model. One result can be two of these."""
+    view = board.ranked_by(model, board.headline)
+    peers = (one for one in board.ranked if one is not model and comparable(one, model))
     found = {
-        "the best other model": next((result for result in board.ranked if result.model.name != name), None),
-        "the baseline": baseline(board),
-        "the lookup baseline": baseline(board, "lookup-baseline"),
+        "the best other model": max(peers, key=lambda one: board.score(one, view) or 0, default=None),
+        "the same program from the sequence alone": board.sequence_only(model),
     }
-    return {part: result for part, result in found.items() if result and result.model.name != name}
+    if view == board.headline:
+        found["the baseline"] = board.with_role("baseline", ranked=False)
+        found["the lookup baseline"] = board.with_role("lookup-baseline", ranked=False)
+    return {part: result for part, result in found.items() if result and result is not model}
 
 
-def baseline(board: Board, role: str = "baseline") -> Result | None:
+def baseline(board: Board) -> Result | None:
     """Even where it has no rank."""
-    return next((result for result in board.complete if result.model.role == role), None)
+    return board.with_role("baseline", ranked=False)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from bench.analysis.training_sets import undeclared
+from bench.analysis.training_sets import undeclared, unsearched
 from bench.results.records import Audit, Nearest
 from bench.results.schema import Result, TrainingSet
+
+MARKED_ABOVE = 0.01  # the share of the test RNAs that a model may have trained on, and still go without a †
 
 
 @dataclass(frozen=True)
@@ -19,17 +21,22 @@ class Exposure:
     beyond_the_split: frozenset[str]  # the others that its own sequences leak, and the task's split does not
     overlap: tuple[str, ...]  # declared data that holds test RNAs; nobody has counted how many
     undeclared: bool
+    tested: int  # how many test RNAs there are
+
+    @property
+    def over_the_limit(self) -> bool:
+        """Relatives that the task's own split puts into training do not count here: they are the task."""
+        return len(self.identical | self.beyond_the_split) > MARKED_ABOVE * self.tested
 
     @property
     def trained_on_test_rnas(self) -> bool:
-        """The mark †. Relatives that the task's own split puts into training do not earn it: they are the task."""
-        return bool(self.identical or self.beyond_the_split or self.overlap)
+        """The mark †. A model without it may still have trained on a few, or on data that nobody has named."""
+        return self.over_the_limit or bool(self.overlap)
 
     def without(self, ids: frozenset[str]) -> "Exposure":
         leaked = None if self.leaked is None else self.leaked - ids
-        return replace(
-            self, leaked=leaked, identical=self.identical - ids, beyond_the_split=self.beyond_the_split - ids
-        )
+        identical, beyond = self.identical - ids, self.beyond_the_split - ids
+        return replace(self, leaked=leaked, identical=identical, beyond_the_split=beyond, tested=self.tested - len(ids))
 
 
 def nearest_in(audit: Audit, training_set: TrainingSet) -> Nearest:
@@ -57,7 +64,7 @@ def exposure_of(result: Result, audit: Audit | None) -> Exposure:
             in_the_split = (flagged(nearest.leaked) for nearest in (audit.against.values() if audit else ()))
             beyond_the_split = beyond_the_split.difference(identical, *in_the_split)
     leaked = identical.union(*searched) if searched else None
-    return Exposure(leaked, identical, beyond_the_split, _overlap(result), undeclared(result))
+    return Exposure(leaked, identical, beyond_the_split, _overlap(result), undeclared(result), result.task.size)
 
 
 def _overlap(result: Result) -> tuple[str, ...]:
@@ -66,4 +73,4 @@ def _overlap(result: Result) -> tuple[str, ...]:
         return re.sub(r"\W|_", "", re.sub(r"[\s(]+(v|release )?[\d.]+\)?$", "", name.lower()))
 
     found_in = set(map(plain, result.task.found_in))
-    return tuple(name for name in result.model.training_data if plain(name) in found_in)
+    return tuple(name for name in unsearched(result) if plain(name) in found_in)

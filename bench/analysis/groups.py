@@ -18,16 +18,18 @@ from bench.scoring.counts import Values
 
 NO_FAMILY = "No known family"
 NO_TYPE = "No Rfam type"
+TINY = 10  # fewer RNAs or pairs are too few to judge by, and their bootstrap would be no 95 % interval
 
 Groups = Mapping[str, NDArray[np.intp]]  # label -> positions of its RNAs
 
 
 class GroupMean(NamedTuple):
     value: float
-    low: float | None  # across the group's families or RNAs; None for a single one
+    low: float | None  # across the group's families or RNAs; None for too few
     high: float | None
     n: int  # RNAs
     families: int | None = None  # for a family mean
+    unpredicted: int = 0  # of the group's RNAs
 
 
 Means = dict[str, dict[str, GroupMean]]  # by group, then model
@@ -72,17 +74,20 @@ def means_by_group(board: Board, view: View, groups: Groups, results: Sequence[R
     found: Means = {label: {} for label in groups}
     for some, defined in board.alike(board.listed if results is None else results, view):
         scores = np.array([board.by_rna(result, view.metric.name) for result in some])
-        batches: defaultdict[tuple[int, bool], list[tuple[str, int, Values]]] = defaultdict(list)
+        unanswered = np.array([board.without_prediction(result) for result in some])
+        batches: defaultdict[tuple[int, bool, bool], list[tuple[str, int, Values]]] = defaultdict(list)
         for label, members in groups.items():
             known = members[defined[members]]
             if len(known) == len(members) or (len(known) and not some[0].partial):
                 units, by_family = _units(board, view, some, scores, known)
-                batches[units.shape[1], by_family].append((label, len(known), units))
-        for (size, by_family), batch in batches.items():  # groups of one size share their resamples
+                batches[units.shape[1], by_family, len(known) < TINY].append((label, len(known), units))
+        for (size, by_family, tiny), batch in batches.items():  # groups of one size share their resamples
             families = None if view.unit == "rna" else size if by_family else 1
-            rows = iter(_with_intervals(np.vstack([units for _, _, units in batch]), view, by_family=by_family))
+            units = np.vstack([units for _, _, units in batch])
+            rows = iter(_with_intervals(units, view, by_family=by_family, tiny=tiny))
             for label, n, _ in batch:
-                found[label] |= {result.model.name: GroupMean(*next(rows), n, families) for result in some}
+                for result, missing in zip(some, unanswered[:, groups[label]].sum(axis=1).tolist(), strict=True):
+                    found[label][result.model.name] = GroupMean(*next(rows), n, families, missing)
     return {label: means for label, means in found.items() if means}
 
 
@@ -99,9 +104,11 @@ def _units(
     return scores[:, members], False
 
 
-def _with_intervals(units: Values, view: View, *, by_family: bool) -> list[tuple[float, float | None, float | None]]:
+def _with_intervals(
+    units: Values, view: View, *, by_family: bool, tiny: bool
+) -> list[tuple[float, float | None, float | None]]:
     means = units.mean(axis=1).round(TABLE_DIGITS).tolist()
-    if units.shape[1] == 1:
+    if tiny or units.shape[1] == 1:
         return [(mean, None, None) for mean in means]
     least = view.metric.range[0]
     bounds = intervals.across_families_interval(units, least) if by_family else intervals.bootstrap_interval(units)

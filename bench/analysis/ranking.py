@@ -1,19 +1,34 @@
-"""The one ranking: a place by score within a league, and who cannot be told apart from its leader."""
+"""The leagues, which are the groups of models that are ranked together, and a model's place in its league."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import combinations
+from typing import Literal, get_args
 
 from bench.analysis.views import Comparison
 from bench.results.schema import Result
+from bench.structure.rna import Input
 
-League = Literal["predictor", "probe"]
-LEAGUES: tuple[League, ...] = ("predictor", "probe")  # in reading order
+_INPUTS: tuple[Input, ...] = get_args(Input)
+# In reading order. Each is a way to come by pairs, then any further inputs: "predictor", "predictor+reactivity".
+LEAGUES = tuple(
+    "+".join([way, *inputs])
+    for way in ("predictor", "probe", "with-bases", "dependency")
+    for count in range(len(_INPUTS) + 1)
+    for inputs in combinations(_INPUTS, count)
+)
 
 
-def league(result: Result) -> League:
-    """A probe scores a representation, so it is ranked apart from all that predicts, run here or published."""
-    return "probe" if result.model.protocol == "probe" else "predictor"
+def league(result: Result) -> str:
+    """Each reading of a representation is ranked on its own, and so is each set of inputs."""
+    model = result.model
+    way = model.readout or ("probe" if model.protocol == "probe" else "predictor")
+    return "+".join([way, *(name for name in _INPUTS if name in model.inputs)])
+
+
+def comparable(first: Result, second: Result) -> bool:
+    """Whether bench may set them against each other unasked: they have the same inputs and the same kind of score."""
+    same_score = (first.model.readout == "dependency") == (second.model.readout == "dependency")
+    return same_score and set(first.model.inputs) == set(second.model.inputs)
 
 
 @dataclass(frozen=True)
@@ -35,20 +50,3 @@ class Place:
         if self.rank == 1:
             return "best" if self.of > 1 else None
         return "tied" if self.tied else None
-
-
-def places(
-    results: Sequence[Result],
-    scores: Mapping[str, float],
-    test: Callable[[Result, Sequence[Result]], Sequence[Comparison]],
-) -> dict[str, Place]:
-    """By model, league by league and best first. `test` sets a leader against the rest of its league."""
-    found = {}
-    for name in LEAGUES:
-        peers = sorted((one for one in results if league(one) == name), key=lambda one: -scores[one.model.name])
-        if peers:
-            in_order = [scores[one.model.name] for one in peers]
-            for one, comparison in zip(peers, [None, *test(peers[0], peers[1:])], strict=True):
-                rank = 1 + in_order.index(scores[one.model.name])
-                found[one.model.name] = Place(one, rank, len(peers), peers[0], comparison)
-    return found

@@ -13,7 +13,7 @@ from bench.analysis.views import View
 from bench.results.schema import Result, metric_suffix
 from bench.scoring import intervals
 from bench.scoring.counts import COUNT_NAMES, Columns, Integers, Values
-from bench.scoring.metrics import Unit, metric_named
+from bench.scoring.metrics import Evidence, Unit, metric_named
 from bench.scoring.paired import Difference, Mean, Spread, paired
 from bench.scoring.summary import DIGITS, Estimate, Scores, estimates_of, rounded
 from bench.structure.pairs import Mask
@@ -25,8 +25,7 @@ class Scoresheet:
     def __init__(self, results: Sequence[Result], left_out: Collection[str] = (), whole: "Scoresheet | None" = None):
         self.results = list(results)
         self.left_out = frozenset(left_out)
-        # It lists the RNAs. A newer format says more about the task.
-        self.widest = max(results, key=lambda result: (len(result.rnas.id), result.format_version))
+        self.widest = max(results, key=lambda result: len(result.rnas.id))  # it lists the RNAs
         self.task = self.widest.task
         self.kept: Mask = np.array([name not in self.left_out for name in self.widest.rnas.id])
         self.ids = list(compress(self.widest.rnas.id, self.kept))
@@ -38,6 +37,7 @@ class Scoresheet:
         self._answers: Callable[[str], Values] = whole._answers if whole else cache(self._answers_of)
         self._spread: Callable[[str, View], Spread | None] = whole._spread if whole else cache(self._spread_of)
         self._mean = cache(self._mean_of)
+        self._counted = cache(self._counted_of)
         self._estimates = cache(self._estimate_all)
 
     @cached_property
@@ -57,9 +57,13 @@ class Scoresheet:
         answered: Mask = self._answers(result.model.name)[self.kept] == 1
         return answered
 
+    def without_prediction(self, result: Result) -> Mask:
+        """Among the RNAs of its finished folds."""
+        missing: Mask = self._answers(result.model.name)[self.kept] == 0
+        return missing
+
     def unanswered(self, result: Result) -> int:
-        """How many RNAs of its finished folds have no prediction."""
-        return int((self._answers(result.model.name)[self.kept] == 0).sum())
+        return int(self.without_prediction(result).sum())
 
     def units(self, result: Result, view: View, among: Mask) -> Values:
         """What a view averages: the scores of the RNAs `among`, or of their families."""
@@ -131,8 +135,11 @@ class Scoresheet:
         return result.scores().among(np.array([name not in self.left_out for name in result.rnas.id]))
 
     def _defined(self, result: Result, view: View) -> Mask:
-        in_finished_folds = ~np.isnan(self._answers(result.model.name)[self.kept])
-        return view.metric.counted(self.by_rna(result, view.metric.name), view.unit) & in_finished_folds
+        return self._counted(result.model.name, view)
+
+    def _counted_of(self, name: str, view: View) -> Mask:
+        counted = view.metric.counted(self._by_rna(name, view.metric.name), view.unit)
+        return (counted & ~np.isnan(self._answers(name)))[self.kept]
 
     def _unit(self, view: View, among: Mask) -> Unit:
         """Within one family the unit is the RNA, unless its bases are pooled."""
@@ -179,10 +186,18 @@ def spread_of(result: Result, view: View, among: Mask | None = None, families: I
     """Between a result's own training runs: on all RNAs or `among` some, and by its own families or by others."""
     if result.seeds is None:
         return None
+    count = len(result.seeds.values)
     if result.runs:
-        scores = Scores(result.every_run(), result.family_names() if families is None else list(map(str, families)))
+        runs = _distinct(result.every_run()) if result.seeds.averaged else result.every_run()
+        scores = Scores(runs, result.family_names() if families is None else list(map(str, families)))
+        count = len(runs)
         means = (scores if among is None else scores.among(among)).run_means(view.metric, view.unit)
         sd = rounded(stdev(known)) if len(known := [mean for mean in means if mean is not None]) > 1 else None
-    else:  # format 2 kept that of the headline alone
+    else:  # a result may hold only the headline of its further runs
         sd = result.seeds.sd if view.metric.name in result.task.scorings.values() else None
-    return None if sd is None else Spread(sd, len(result.seeds.values), result.run_count, result.model.name)
+    return None if sd is None else Spread(sd, count, min(count, result.run_count), result.model.name)
+
+
+def _distinct(runs: Sequence[Evidence]) -> list[Evidence]:
+    """The same predictions given twice are one run, and tell nothing of the spread."""
+    return list({tuple((name, run[name].tobytes()) for name in sorted(run)): run for run in runs}.values())

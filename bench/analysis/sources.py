@@ -22,7 +22,7 @@ def read_boards(store: Store, tasks: Collection[str] = (), *, with_reference: bo
     """Of these tasks, or of all. An edited or copied result is refused."""
     results = trusted(store, tasks or None)
     for result in results:
-        conceal(result)  # an older one holds its config's values in clear
+        conceal(result)  # nothing is shown in clear unless `publish_config` is set
     if with_reference:
         results = reference.with_reference(results, tasks or None)
     shipped = reference.reference_store().tasks()

@@ -1,21 +1,11 @@
-"""What each result was trained on, so that a board can mark models that learned from different RNAs."""
+"""What each result was trained on, and whether training it again would change its score."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from string import ascii_lowercase
 
-from bench.analysis.ranking import league
 from bench.results.schema import Result
 
 # These kinds bring no weights with them. Of any other, bench knows only what it was told.
 _WITHOUT_WEIGHTS = {"rnafold", "rnastructure", "unpaired-adenines", "one-hot", "vienna-features", "random-transformer"}
-
-
-@dataclass(frozen=True)
-class TrainingMark:
-    letter: str
-    description: str  # completes "trained on ..."
 
 
 def looks_up(result: Result) -> bool:
@@ -36,6 +26,12 @@ def undeclared(result: Result) -> bool:
     return not (model.encoder and model.encoder.untrained) if model.protocol == "probe" else not result.training_set
 
 
+def unsearched(result: Result) -> list[str]:
+    """The data that it declares, less the public sets that bench has searched for test RNAs."""
+    searched = result.leakage.searched if result.leakage else []
+    return [name for name in result.model.training_data if name not in searched]
+
+
 def varies_between_runs(result: Result) -> bool:
     """Whether another seed would give another score. A built-in program is its makers' weights, so it does not."""
     if result.training or trained_by_its_authors(result):
@@ -52,35 +48,14 @@ def size_range(sizes: Sequence[int]) -> str:
     return f"{min(sizes):,}" if min(sizes) == max(sizes) else f"{min(sizes):,}–{max(sizes):,}"
 
 
-def mark_letter(number: int) -> str:
-    """From 0: a to z, then aa, bb and so on."""
-    repeats, letter = divmod(number, len(ascii_lowercase))
-    return ascii_lowercase[letter] * (repeats + 1)
-
-
 def training_set_of(result: Result) -> tuple[Hashable, str] | None:
     """What tells its training set from others, and that set in words. None if it learns nothing."""
     if sizes := fold_sizes(result):
         return (result.task.folds_hash, *sizes), f"{size_range(sizes)} of the task’s training RNAs"
     if result.training_set == "pool":
         return "pool", "the task’s whole training split"
-    if result.leakage:
+    if result.leakage and not result.leakage.searched:
         return result.leakage.training_hash, f"{result.leakage.training_size:,} sequences of its own"
     if result.model.training_data:
         return frozenset(result.model.training_data), ", ".join(result.model.training_data)
     return ("undeclared", "data that is not declared") if undeclared(result) else None
-
-
-def training_marks(results: Sequence[Result]) -> dict[str, TrainingMark]:
-    """By model. Only a league that holds several training sets gets marks."""
-    by_league: defaultdict[str, dict[str, tuple[Hashable, str]]] = defaultdict(dict)
-    for result in sorted(results, key=lambda result: result.model.name):
-        if found := training_set_of(result):
-            by_league[league(result)][result.model.name] = found
-    marks: dict[Hashable, TrainingMark] = {}
-    marked = {}
-    for sets in by_league.values():
-        if len({key for key, _ in sets.values()}) > 1:
-            for name, (key, description) in sets.items():
-                marked[name] = marks.setdefault(key, TrainingMark(mark_letter(len(marks)), description))
-    return marked

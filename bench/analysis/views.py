@@ -1,6 +1,7 @@
 """How a board's scores are averaged, and what a comparison of two models says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from bench.scoring.metrics import SCORINGS_OF, Metric, Unit, metric_named
 from bench.scoring.paired import ALPHA, Difference
@@ -9,14 +10,23 @@ MEANS = {"rna": "mean over RNAs", "family": "family mean"}
 _SCORINGS = {scoring: metric for scorings in SCORINGS_OF.values() for scoring, metric in scorings.items()}
 
 
+def reworded(text: str, families_are: str) -> str:
+    """One of bench's own sentences, for a task whose groups of RNAs have another name, such as "rounds"."""
+    if families_are == "families":
+        return text
+    plural = text.replace(MEANS["family"], "mean over families").replace("families", families_are)
+    return plural.replace("family", families_are.removesuffix("s"))
+
+
 @dataclass(frozen=True)
 class View:
     """One way to turn predictions into a score."""
 
     scoring: str  # one of the task's, or the name of any metric
     unit: Unit
+    families_are: str = field(default="families", compare=False)
 
-    @property
+    @cached_property
     def metric(self) -> Metric:
         return metric_named(_SCORINGS.get(self.scoring, self.scoring))
 
@@ -34,8 +44,12 @@ class View:
         return f"{self.scoring} {self.metric.short}" if self.scoring in _SCORINGS else self.metric.title
 
     @property
+    def mean_name(self) -> str:
+        return reworded(MEANS[self.unit], self.families_are)
+
+    @property
     def label(self) -> str:
-        return f"{self.score_name}, {MEANS[self.unit]}"
+        return f"{self.score_name}, {self.mean_name}"
 
 
 @dataclass(frozen=True)

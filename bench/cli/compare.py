@@ -34,4 +34,6 @@ def command(
         echo(json.dumps({"comparisons": comparison_records(contest)}, indent=1, allow_nan=False))
         return
     echo(heading(contest))
+    if without_leaked and not contest.board.left_out:
+        echo("No leaked RNA has been counted for these models, so none was left out.")
     print_comparisons(contest)

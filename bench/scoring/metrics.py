@@ -76,7 +76,7 @@ class Metric:
     range: tuple[float, float] = (0, 1)
     lower_is_better: bool = False
     family_mean: bool = False  # a result also stores its mean over families
-    required: bool = False  # every release stored it where it is known, so a result without it was edited
+    required: bool = False  # a result that has its measure and lacks it was edited
     # For a metric whose bases are pooled: each family's score, from the RNAs that a mask picks and their dense codes.
     pooled: Callable[[Evidence, Mask, Integers], Values] | None = None
 
@@ -232,6 +232,14 @@ METRICS = [
         "The share of crossing predicted pairs that are correct, and cross another correct pair.",
         "knotted_predicted",
         lambda known: _where_defined(known["crossing_correct"], known["knotted_predicted"]),
+    ),
+    Metric(
+        "bp_f1_crossing",
+        "F1 of crossing pairs",
+        "F1 over the pairs that cross another. One is correct only together with a correct pair that it crosses.",
+        "knotted_predicted",
+        lambda known: _where_defined(2 * known["crossing_correct"], known["knotted"] + known["knotted_predicted"]),
+        short="F1",
     ),
     _as_measured("shadow_auc", "Shadow AUC", "ROC AUC of the probability that a base is paired."),
     _as_measured(

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bench.analysis.breakdowns import Breakdown
-from bench.analysis.groups import GroupMean
+from bench.analysis.groups import TINY, GroupMean
 from bench.analysis.ranking import LEAGUES, league
 from bench.results.schema import Result
 from bench.tables.columns import Column
 from bench.tables.table import Table
 from bench.wording import training
-from bench.wording.numbers import number
+from bench.wording.numbers import listing
 
-TINY = 10  # a mean over fewer RNAs or pairs is marked
+FEW = "(few)"  # follows the size of a group that is TINY
 
 Link = Callable[[str, str | None], str | None]  # from a group's label, and a model's name or None for the whole row
 
@@ -47,14 +47,14 @@ def breakdown_table(breakdowns: Sequence[Breakdown], link: Link | None = None, *
     columns = [
         Column(first.by, first.heading, link="link", carries=("mean",)),
         Column("n", "True pairs" if first.by == "distance" else "RNAs", "count", label="n label"),
-        *([Column("families", "Families", "count")] if with_families else []),
+        *([Column("families", first.board.task.families_are.capitalize(), "count")] if with_families else []),
         *_model_columns(breakdowns, heat=heat, sizes_vary=sizes_vary),
     ]
     titles = {one.board.name: f"{one.board.label}: {_score_name(one)}" for one in breakdowns}
     return Table.of(
         records,
         columns,
-        f"{'Scores' if several else titles[first.board.name] + ','} by {first.by}",
+        f"{'Scores' if several else titles[first.board.name] + ','} by {first.board.reworded(first.by)}",
         notes=_notes(breakdowns, marked=any(column.heading.endswith(training.MARK) for column in columns)),
         group="task" if several else "",
         group_titles=titles,
@@ -74,6 +74,7 @@ def _model_columns(breakdowns: Sequence[Breakdown], *, heat: bool, sizes_vary: b
             results.setdefault(result.model.name, result)
             marks[result.model.name] = marks.get(result.model.name) or training.mark(one.board, result)
     field = breakdowns[0].view.field
+    incomplete = {result.model.name for one in breakdowns for result in _incomplete(one)}
     return [
         Column(
             f"{name} {field}",
@@ -83,11 +84,15 @@ def _model_columns(breakdowns: Sequence[Breakdown], *, heat: bool, sizes_vary: b
             heading_key=name if result.model.title else "",
             interval=(f"{name} ci_low", f"{name} ci_high"),
             n=f"{name} n" if sizes_vary else "",
-            label=f"{name} label",
+            unpredicted=f"{name} not_predicted" if name in incomplete else "",
             link=f"{name} link",
         )
         for name, result in sorted(results.items(), key=lambda item: LEAGUES.index(league(item[1])))
     ]
+
+
+def _incomplete(breakdown: Breakdown) -> list[Result]:
+    return [result for result in breakdown.results if breakdown.board.unanswered(result)]
 
 
 def _shared(values: set[int | None]) -> int | None:
@@ -99,7 +104,7 @@ def _record(label: str, means: Mapping[str, GroupMean], field: str, link: Link |
     size = _shared({mean.n for mean in means.values()})
     record: dict[str, Any] = {
         "n": size,
-        "n label": "varies" if size is None else f"{size}*" if size < TINY else None,
+        "n label": "varies" if size is None else f"{size} {FEW}" if size < TINY else None,
         "families": _shared({mean.families for mean in means.values()}),
         "link": link and link(label, None),
     }
@@ -108,7 +113,8 @@ def _record(label: str, means: Mapping[str, GroupMean], field: str, link: Link |
         record[f"{model} ci_low"], record[f"{model} ci_high"] = cell.low, cell.high
         if size is None:
             record[f"{model} n"] = cell.n
-            record[f"{model} label"] = f"{number(cell.value, 2)}*" if cell.n < TINY else None
+        if cell.unpredicted:
+            record[f"{model} not_predicted"] = cell.unpredicted
         if link:
             record[f"{model} link"] = link(label, model)
     return record
@@ -120,9 +126,12 @@ def _notes(breakdowns: Sequence[Breakdown], *, marked: bool) -> list[str]:
             return "distance"
         return "pooled" if one.view.unit == "family" and one.view.metric.pooled else one.view.unit
 
-    notes = [_MEANS[key] for key in dict.fromkeys(map(kind, breakdowns))]
+    notes = list(dict.fromkeys(one.board.reworded(_MEANS[kind(one)]) for one in breakdowns))
     if breakdowns[0].by in ("identity", "seen"):
         notes.append(_BY_CLOSENESS)
     if any(cell.n < TINY for one in breakdowns for means in one.means.values() for cell in means.values()):
-        notes.append(f"* Fewer than {TINY}: too few to judge by.")
+        notes.append(f"A group of fewer than {TINY} is too small to judge by, and has no interval.")
+    missing = dict.fromkeys(result.model.label for one in breakdowns for result in _incomplete(one))
+    if missing:
+        notes.append(f"An RNA with no prediction counts against its model. Some are missing for {listing([*missing])}.")
     return notes + ([training.MARK_NOTE] if marked else [])

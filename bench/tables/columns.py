@@ -53,6 +53,7 @@ class Column:
     title: str = ""  # a display name; a page shows the value beside it
     p: str = ""
     n: str = ""
+    unpredicted: str = ""  # how many RNAs have no prediction
     tag: str = ""
     mark: str = ""  # a superscript
     standing: str = ""  # "best", or "tied" for not significantly worse than the best
@@ -69,7 +70,7 @@ class Column:
 
     @property
     def data_keys(self) -> list[str]:
-        parts = (self.title, self.p, self.n, self.tag, self.mark, self.standing, self.note)
+        parts = (self.title, self.p, self.n, self.unpredicted, self.tag, self.mark, self.standing, self.note)
         return [self.key, *(self.interval or ()), *(self.runs or ()), *self.carries, *filter(None, parts)]
 
     def of(self, value: Any, low: float | None, high: float | None) -> dict[str, Any]:
@@ -96,10 +97,10 @@ class Column:
         return str(value)
 
     def cell(self, row: TableRow) -> Cell:
-        value = row[self.key]
-        text = row.get(self.label) or row.get(self.title) or self.format(value)
+        value, get = row[self.key], row.get
+        text = get(self.label) or get(self.title) or self.format(value)
         low, high = (row[self.interval[0]], row[self.interval[1]]) if self.interval else (None, None)
-        dress = (row.get(key) or "" for key in (self.tag, self.mark, self.standing, self.link))
+        dress = get(self.tag) or "", get(self.mark) or "", get(self.standing) or "", get(self.link) or ""
         return Cell(value, text, low, high, self._interval(low, high), self._details(row), *dress)
 
     def _interval(self, low: float | None, high: float | None) -> str:
@@ -111,10 +112,12 @@ class Column:
         details = []
         if self.runs and (sd := row[self.runs[0]]) is not None:
             details.append(numbers.runs(sd, row[self.runs[1]]))
-        if (p := row.get(self.p)) is not None:
+        if self.p and (p := row[self.p]) is not None:
             details.append(numbers.p_clause(p))
-        if (n := row.get(self.n)) is not None:
+        if self.n and (n := row[self.n]) is not None:
             details.append(f"n = {n:,.0f}")
-        if note := row.get(self.note):
+        if self.unpredicted and (missing := row[self.unpredicted]):
+            details.append(f"{missing:,} not predicted")
+        if self.note and (note := row[self.note]):
             details.append(note)
         return details

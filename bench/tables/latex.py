@@ -40,7 +40,7 @@ def _group_parts(table: Table, page: list[int], block: int, width: int) -> list[
         if rows := [row for row in page if row in group.rows]:
             title = rf"\addlinespace\multicolumn{{{width}}}{{l}}{{\emph{{{escaped(group.title)}}}}} \\" + "\n"
             parts.append(Part(title if group.title else "", rows[0], rows[-1] + 1, block=block))
-    return parts or [Part("", 0, 0, block=block)]
+    return parts
 
 
 def as_latex(table: Table) -> Rendering:
@@ -63,9 +63,8 @@ def as_latex(table: Table) -> Rendering:
                 "alignments": "".join(map(alignment, columns)) or "l",
                 "headings": " & ".join(_heading(column, turned=layout.turned) for column in columns),
             }
-            body = _group_parts(table, page, number, len(block))
-            body[0] = body[0]._replace(before=opening + body[0].before)
-            body[-1] = body[-1]._replace(after=closing)
-            parts += body
+            body = [Part(opening, 0, 0), *_group_parts(table, page, number, len(block)), Part(closing, 0, 0)]
+            float_number = parts[-1].page + 1
+            parts += [part._replace(page=float_number) for part in body]
             caption = rf"\addtocounter{{table}}{{-1}}\caption[]{{{escaped(table.caption)}, continued.}}"
     return Rendering(lines, parts)

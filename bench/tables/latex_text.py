@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from functools import lru_cache
 
 from bench.tables.columns import Cell, Column
 
@@ -19,12 +20,12 @@ _ESCAPES = str.maketrans(
     | {"–": "--", "’": "'", "“": "``", "”": "''", "′": "$'$"}
     | {"−": "$-$", "×": r"$\times$", "±": r"$\pm$", "≥": r"$\geq$", "≤": r"$\leq$"}
     | {"†": r"\dag{}", "‡": r"\ddag{}", "§": r"\S{}", "¶": r"\P{}", "‖": r"$\|$"}
-    | {"▲": r"$\uparrow$", "▼": r"$\downarrow$"}
     | _GREEK
 )
 _EMPHASIS = {"best": r"\textbf", "tied": r"\underline"}
 
 
+@lru_cache(maxsize=4096)  # a table of scores repeats the same few hundred texts
 def escaped(text: str) -> str:
     return text.translate(_ESCAPES).replace(r" \%", r"\,\%")
 
@@ -47,7 +48,7 @@ def alignment(column: Column) -> str:
 
 def _number(text: str) -> str:
     """With true minus signs."""
-    return escaped(re.sub(r"-(?=\d)", "−", text))
+    return escaped(re.sub(r"-(?=\d)", "−", text) if "-" in text else text)
 
 
 def small_print(cell: Cell, *, intervals: bool) -> list[str]:

@@ -1,36 +1,26 @@
 """A task's leaderboard."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from bench.analysis.board import Board
-from bench.analysis.layers import layer_notes
 from bench.analysis.ranking import LEAGUES, league
 from bench.analysis.views import View
 from bench.results.schema import Result
 from bench.tables.axis import Axis
 from bench.tables.columns import Column
+from bench.tables.cost import cost_columns, cost_notes, cost_record
 from bench.tables.table import Table
 from bench.wording import ranks, training
-from bench.wording.notes import board_notes
+from bench.wording.notes import board_notes, mean_explained, roles_explained
 from bench.wording.numbers import interval, number
 
 BY_LEAGUE: dict[str, Any] = {"group": "league", "group_titles": ranks.LEAGUES}  # a Table's options
 MODEL = Column("model", "Model", "model", title="title", tag="role", note="notes", carries=("protocol",))
-RANK = Column("rank", "Rank", "count", ascending=True, term="rank", carries=("tied",), mark="moved", label="rank label")
-TRAINED_ON = Column(
-    "trained_on",
-    "Trained on",
-    "count",
-    term="training-set",
-    carries=("trained_on_most", "training_set"),
-    mark="training_mark",
-    label="training label",
-)
+RANK = Column("rank", "Rank", "count", ascending=True, term="rank", carries=("tied",), note="moved", label="rank label")
+TRAINED_ON = Column("training_set", "Trained on", term="training-set", carries=("trained_on", "trained_on_most"))
 LEAKED = Column("leaked", "Leaked", "count", ascending=True, term="leaked", mark="leak_mark", label="leaked label")
-_BY_FAMILY = Column(
-    "family_ci_low", "Interval by family", "score", term="interval", carries=("family_ci_high",), label="by family"
-)
 
 
 def in_order(board: Board, view: View) -> list[Result]:
@@ -60,7 +50,7 @@ def rank_record(board: Board, result: Result, view: View) -> dict[str, Any]:
         "rank": place.rank,
         "tied": place.tied,
         "rank label": ranks.rank_label(place),
-        "moved": f"{'▲' if gained > 0 else '▼'}{abs(gained)}" if gained else None,
+        "moved": f"{'up' if gained > 0 else 'down'} {abs(gained)}" if gained else None,
     }
 
 
@@ -75,30 +65,44 @@ def score_record(board: Board, result: Result, view: View) -> dict[str, Any]:
     score = estimate and (estimate.value, estimate.ci_low, estimate.ci_high)
     record = dict(zip((view.field, "ci_low", "ci_high"), score or (None,) * 3, strict=True))
     spread = board.own_spread(result, view)
-    return record | {"sd": spread and spread.sd, "runs": result.run_count}
+    return record | {"sd": spread and spread.sd, "runs": spread.runs if spread else 1}
+
+
+def columns_beside(board: Board) -> list[Column]:
+    """For `record_beside`: what a task of pseudoknots is about, and what ranks the dependency maps."""
+    views = [board.ranked_by(result, board.headline) for result in board.listed]
+    views += [View("bp_f1_crossing", "rna")] if board.task.speaks_for == "pseudoknots" else []
+    return [
+        Column(one.name, one.title, "score", interval=(f"{one.name} ci_low", f"{one.name} ci_high"), term=one.name)
+        for one in dict.fromkeys(view.metric for view in views if view != board.headline)
+    ]
+
+
+def record_beside(board: Board, result: Result, view: View, columns: Sequence[Column]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for column in columns:
+        estimate = board.estimate(result, replace(view, scoring=column.key))
+        record |= column.of(estimate.value, estimate.ci_low, estimate.ci_high) if estimate else {}
+    return record
 
 
 def training_record(board: Board, result: Result) -> dict[str, Any]:
     """What `TRAINED_ON` and `LEAKED` read."""
-    sizes, letter = training.training_sizes(result), board.training_marks.get(result.model.name)
-    leaked = board.exposure(result).leaked
+    sizes, leaked = training.training_sizes(result), board.exposure(result).leaked
     return {
         "trained_on": min(sizes, default=None),
         "trained_on_most": max(sizes, default=None),
         "training_set": training.training_set(result),
-        "training_mark": letter and letter.letter,
-        "training label": training.training_size(result),
         "leaked": None if leaked is None else len(leaked),
         "leaked label": training.leak_count(board, result),
         "leak_mark": training.mark(board, result) or None,
     }
 
 
-def training_notes(board: Board) -> list[str]:
-    """The keys to the letters and to †, where they are used."""
-    letters = training.training_key({mark.letter: mark.description for mark in board.training_marks.values()})
-    marked = any(training.mark(board, result) for result in board.listed)
-    return letters + ([training.MARK_NOTE] if marked else [])
+def table_notes(board: Board, view: View) -> list[str]:
+    """What the words on a leaderboard mean."""
+    notes = [mean_explained(view), ranks.RANKING, *ranks.few_families(board, view), training.LEAKED_MEANING]
+    return notes + ([training.MARK_NOTE] if any(training.mark(board, result) for result in board.listed) else [])
 
 
 def _coverage_record(board: Board, result: Result, view: View) -> dict[str, Any]:
@@ -128,28 +132,23 @@ def score_axis(board: Board, view: View) -> Axis:
     return Axis.around([end for one in estimates.values() for end in (one.value, one.ci_low, one.ci_high)], marks)
 
 
-def _notes(board: Board, view: View) -> list[str]:
-    notes = [ranks.RANKING, ranks.TIE_MEANING, *ranks.few_families(board, view)]
-    if view != board.headline:
-        notes.append(f"▲ and ▼ give a rank’s move from the headline view ({board.headline.label}).")
-    if any(map(board.unanswered, board.listed)):
-        notes.append("An RNA with no prediction scores 0.")
-    return notes + training_notes(board)
-
-
 def leaderboard(board: Board, view: View, subject: str = "") -> Table:
     """`subject` opens the caption in place of the task's title."""
-    layers = layer_notes(board.results)
+    beside = columns_beside(board)
     records = [
-        model_record(result, layers.get(result.model.name, []) + board_notes(board, result))
+        model_record(result, board_notes(board, result))
         | rank_record(board, result, view)
         | score_record(board, result, view)
+        | record_beside(board, result, view, beside)
         | _coverage_record(board, result, view)
         | training_record(board, result)
+        | cost_record(board, result)
         for result in in_order(board, view)
     ]
-    score = score_column(view, carries=("n",), axis=score_axis(board, view))
-    by_family = [_BY_FAMILY] if view.unit == "rna" and board.has_families else []
+    columns = [RANK, MODEL, score_column(view, carries=("n",), axis=score_axis(board, view)), *beside]
+    if view.unit == "rna" and board.has_families:
+        heading, high = board.reworded("Interval by family"), ("family_ci_high",)
+        columns.append(Column("family_ci_low", heading, "score", term="interval", carries=high, label="by family"))
     coverage = Column(
         "predicted_rnas",
         "Coverage",
@@ -159,10 +158,15 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
         note="coverage_note",
         label="coverage label",
     )
+    notes = [*table_notes(board, view), *roles_explained(board.listed), *cost_notes(records)]
+    if view != board.headline:
+        notes.append(f"“Up” and “down” give a rank’s move from the headline ({board.headline.label}).")
+    if any(map(board.unanswered, board.listed)):
+        notes.append("An RNA with no prediction scores 0.")
     return Table.of(
         records,
-        [RANK, MODEL, score, *by_family, TRAINED_ON, LEAKED, coverage],
+        [*columns, TRAINED_ON, LEAKED, coverage, *cost_columns(records)],
         f"{subject or board.label}: {view.label}, with 95 % intervals",
-        notes=_notes(board, view),
+        notes=notes,
         **BY_LEAGUE,
     )

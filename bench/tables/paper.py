@@ -1,10 +1,14 @@
 """The tables of `bench table`: chosen models on chosen tasks, with a caption that stands alone."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 from bench.analysis.board import Board
-from bench.analysis.breakdowns import breakdown
+from bench.analysis.breakdowns import KINDS, breakdown
+from bench.analysis.contest import by_name
+from bench.analysis.series import ALONG, Along
 from bench.analysis.sources import read_boards
 from bench.analysis.views import View
 from bench.errors import UserError, check_known, located, unknown
@@ -13,23 +17,22 @@ from bench.results.store import Store
 from bench.scoring.metrics import METRICS, SCORINGS_OF, Metric
 from bench.tables.breakdown import breakdown_table
 from bench.tables.calibration import calibration_table
+from bench.tables.cost import cost_columns, cost_notes, cost_record
 from bench.tables.leaderboard import BY_LEAGUE
 from bench.tables.matrix import ModelsByTasks, TaskColumn
+from bench.tables.series import series_table
 from bench.tables.table import Table
 from bench.wording import training
+from bench.wording.notes import mean_explained
 from bench.wording.numbers import listing
 
 CALIBRATION = "calibration"  # asked for as a metric, but it is ten numbers
 
 Shown = Mapping[Board, Sequence[Result]]
 
-_MEANS = {
-    "rna": "A mean over RNAs weighs each RNA equally, and its interval is a bootstrap over RNAs.",
-    "family": "A family mean weighs each family equally, and its interval is across families.",
-}
 _TESTS = (
     "Tests are two-tailed paired t-tests at 0.05, jackknifed over families and with the spread between training runs "
-    "where it is known. They are Holm-corrected over the best model’s tests against the others shown in its league."
+    "where it is known. They are Holm-corrected over the best model’s tests against the others of its kind shown."
 )
 
 
@@ -42,11 +45,15 @@ def chosen_table(
     mean: str | None = None,
     metric: str | None = None,
     by: str | None = None,
+    cost: bool = False,
     with_reference: bool = False,
 ) -> Table:
     """By default every task that has the score, every listed model, and each task's own scoring and mean."""
+    check_known("breakdown", [by] if by else [], [*KINDS, *ALONG])
     if scoring and metric:
         raise UserError("--scoring is short for a --metric, so give only one of the two")
+    if cost and (by or metric == CALIBRATION):
+        raise UserError("--cost adds columns to the table of models by tasks, so it takes neither --by nor calibration")
     shown = _chosen(store, tasks, models, with_reference=with_reference)
     if metric == CALIBRATION:
         if by or mean:
@@ -54,6 +61,8 @@ def chosen_table(
         table = calibration_table(shown)
         return table if table.records else _nothing(shown, "pair probabilities")
     views = _views(list(shown), _metric(scoring, metric), mean, strict=bool(tasks))
+    if by in ALONG:
+        return _by_series(shown, views, by)
     if by:
         return _broken_down(shown, views, by, strict=bool(tasks))
     # A task that was asked for keeps its column, so that a reader sees what is missing.
@@ -61,7 +70,7 @@ def chosen_table(
     if not scored:
         _nothing(shown, f"the metric {metric or scoring}; `bench run-all --no-training` adds what it can")
     columns = [TaskColumn(board, view, shown[board]) for board, view in views.items() if tasks or board in scored]
-    return _models_by_tasks(columns, models)
+    return _models_by_tasks(columns, models, cost=cost)
 
 
 def _chosen(store: Store, tasks: Sequence[str], models: Sequence[str], *, with_reference: bool) -> Shown:
@@ -70,12 +79,22 @@ def _chosen(store: Store, tasks: Sequence[str], models: Sequence[str], *, with_r
         boards.sort(key=lambda board: list(tasks).index(board.task.name))
     if not boards:
         raise UserError(f"{store.root}: no results; `bench run-all` makes them, and --with-reference adds bench's own")
-    with located(", ".join(tasks) or "the results"):
-        check_known("model", models, {result.model.name for board in boards for result in board.results})
     if not models:
         return {board: board.listed for board in boards}
-    named = {board: {result.model.name: result for result in board.results} for board in boards}
-    return {board: [its[model] for model in dict.fromkeys(models) if model in its] for board, its in named.items()}
+    named = {board: _by_name(board) for board in boards}
+    with located(", ".join(tasks) or "the results"):
+        check_known("model", models, {name for its in named.values() for name in its})
+    chosen = {board: [result for name in models for result in its.get(name, [])] for board, its in named.items()}
+    return {board: list(by_name(results).values()) for board, results in chosen.items()}
+
+
+def _by_name(board: Board) -> dict[str, list[Result]]:
+    """The name of a series stands for those of its results that a leaderboard lists."""
+    found = defaultdict(list)
+    for result in board.listed:
+        if result.model.series:
+            found[result.model.series.name].append(result)
+    return found | {result.model.name: [result] for result in board.results}
 
 
 def _nothing(shown: Shown, what: str) -> NoReturn:
@@ -98,10 +117,20 @@ def _views(boards: Sequence[Board], metric: Metric | None, mean: str | None, *, 
         wanted = metric or board.task.headline_metric
         if wanted.truth == board.task.truth:
             scorings = {name: scoring for scoring, name in board.task.scorings.items()}
-            views[board] = View(scorings.get(wanted.name, wanted.name), board.view(mean=mean).unit)
+            views[board] = replace(board.view(mean=mean), scoring=scorings.get(wanted.name, wanted.name))
         elif strict:
             raise UserError(f"{board.name} is scored against {board.task.truth}, so it has no {wanted.name}")
     return views
+
+
+def _by_series(shown: Shown, views: Mapping[Board, View], along: Along) -> Table:
+    """Every result of each series that has one among those shown."""
+    series = {
+        board: [one for one in board.series if any(board.series_of(result) is one for result in shown[board])]
+        for board in views
+    }
+    table = series_table(series, along, views)
+    return table if table.records else _nothing(shown, f"several {'checkpoints' if along == 'step' else 'layers'}")
 
 
 def _broken_down(shown: Shown, views: Mapping[Board, View], by: str, *, strict: bool) -> Table:
@@ -116,13 +145,18 @@ def _broken_down(shown: Shown, views: Mapping[Board, View], by: str, *, strict: 
     return breakdown_table([one for one in found if one.means], heat=False)
 
 
-def _models_by_tasks(columns: Sequence[TaskColumn], order: Sequence[str]) -> Table:
-    matrix = ModelsByTasks(columns)
+def _models_by_tasks(columns: Sequence[TaskColumn], models: Sequence[str], *, cost: bool) -> Table:
+    matrix, results = ModelsByTasks(columns), [(one.board, result) for one in columns for result in one.results]
+    costs = {result.model.name: cost_record(board, result) for board, result in results}
+    order = sorted(costs, key=lambda name: models.index(name) if name in models else len(models)) if models else []
+    records = [record | costs[record["model"]] for record in matrix.records(order)]
+    if cost and not cost_notes(records):
+        raise UserError("none of these models has had its cost measured; `bench cost` does that")
     return Table.of(
-        matrix.records(order),
-        [matrix.model_column, *(column.column(intervals=True) for column in columns)],
+        records,
+        [matrix.model_column, *(one.column(intervals=True) for one in columns), *cost_columns(records, time=cost)],
         _caption(columns),
-        notes=[_TESTS, *matrix.notes(), *_leaks(columns)],
+        notes=[_TESTS, *matrix.notes(), *_leaks(columns), *(cost_notes(records) if cost else [])],
         one_page=True,
         **BY_LEAGUE,
     )
@@ -132,12 +166,11 @@ def _caption(columns: Sequence[TaskColumn]) -> str:
     shown = list(dict.fromkeys(column.view.metric for column in columns))
     # The other F1s are defined by way of the task's own.
     basic = [column.board.task.headline_metric for column in columns if column.view.metric.short == "F1"]
-    units = {column.view.unit for column in columns}
     sentences = [
         f"{listing([metric.title for metric in shown])} on each task’s test RNAs, with 95 % intervals.",
         *(f"{metric.title}: {metric.definition}" for metric in dict.fromkeys(basic + shown)),
         *(["Lower is better."] if shown[0].lower_is_better else []),
-        *(sentence for unit, sentence in _MEANS.items() if unit in units),
+        *sorted({mean_explained(column.view) for column in columns}),
     ]
     return " ".join(sentences).removesuffix(".")
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bench.tables.columns import Cell, Column, Kind, TableRow
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 class Group(NamedTuple):
@@ -44,8 +46,8 @@ class Table:
     @cached_property
     def records(self) -> list[dict[str, Any]]:
         """The rows as plain Python values, with None for what is absent."""
-        absent = dict.fromkeys(self.data_keys) | {key: None for row in self.rows for key in row}
-        return [absent | {key: _plain(value) for key, value in row.items()} for row in self.rows]
+        absent = dict.fromkeys(self.data_keys) | dict.fromkeys(chain.from_iterable(self.rows))
+        return [absent | row | _made_plain(row) for row in map(dict, self.rows)]
 
     def data_frame(self) -> "DataFrame":
         """What CSV and JSON hold."""
@@ -82,13 +84,13 @@ class Table:
         """The notes, led by a key to the standings in the words of one format: "Bold" and "Underlined", say."""
         if not any(column.standing for column in self.columns):
             return list(self.notes)
-        return [f"{best}: the best of its league.", f"{tied}: not significantly worse.", *self.notes]
+        return [f"{best}: the best of its kind.", f"{tied}: not significantly worse.", *self.notes]
 
 
-def _plain(value: Any) -> Any:
-    if value != value:
-        return None
-    return value.item() if hasattr(value, "item") else value  # NumPy's numbers
+def _made_plain(row: TableRow) -> dict[str, Any]:
+    """None for each NaN, and Python's number for each of NumPy's."""
+    odd = {key: value for key, value in row.items() if value != value or type(value) not in _PLAIN}
+    return {key: None if one != one else one.item() if hasattr(one, "item") else one for key, one in odd.items()}
 
 
 def _kind_of(values: Sequence[object]) -> Kind:
@@ -106,6 +108,7 @@ class Part(NamedTuple):
     stop: int
     after: str = ""
     block: int = 0  # which of the rendering's `lines`
+    page: int = 0  # from 1 for the parts of one LaTeX float, which a download drops if none of its rows is left
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,11 @@ def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     return ABSENT if value is None else f"{value:{sign}z.{digits}f}"
 
 
+def rough(value: float) -> str:
+    """Two significant digits, or a whole number: "0.031", "4.2", "1,250"."""
+    return f"{value:,.0f}" if value >= 10 else f"{float(f'{value:.2g}'):f}".rstrip("0").rstrip(".")
+
+
 def signed(value: float | None, digits: int = 3) -> str:
     return number(value, digits, "+")
 

@@ -1,25 +1,27 @@
 """What a model trained on, and the test RNAs that this leaks, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from bench.analysis.board import Board
+from bench.analysis.exposure import MARKED_ABOVE
 from bench.analysis.training_sets import (
     fold_sizes,
     looks_up,
-    size_range,
     trained_by_its_authors,
     training_set_of,
     undeclared,
+    unsearched,
 )
 from bench.results.schema import Leakage, Result
 from bench.wording.numbers import ABSENT, counted
 
 MARK = "†"
 MARK_MEANING = (
-    "It trained on test RNAs: on their very sequences, on declared data that holds them, or on near copies "
-    "beyond those in the task’s own training split."
+    f"It trained on over {100 * MARKED_ABOVE:g} % of the test RNAs, or on data that holds an uncounted number of them. "
+    "Near copies count too, unless the task’s own training split has them."
 )
 MARK_NOTE = f"{MARK} {MARK_MEANING}"
+LEAKED_MEANING = "A test RNA is leaked if the model’s training set holds it, or a near copy of it."
 NOT_DECLARED = "not declared"
 
 
@@ -35,31 +37,15 @@ def marked(board: Board, result: Result) -> str:
 def training_sizes(result: Result) -> list[int]:
     """The distinct numbers of RNAs that it trained on, over its folds, smallest first. Empty if unknown or none."""
     sizes = set(fold_sizes(result))
-    if not sizes and result.leakage:
+    if not sizes and result.leakage and not (result.leakage.searched and unsearched(result)):
         return [result.leakage.training_size]
     return sorted(sizes)
-
-
-def training_size(result: Result) -> str:
-    if sizes := training_sizes(result):
-        return size_range(sizes)
-    if result.training_set == "pool":
-        return "whole split"
-    if result.model.training_data:
-        return "declared"
-    return NOT_DECLARED if undeclared(result) else ABSENT
 
 
 def training_set(result: Result) -> str | None:
     """Completes "trained on ...". None for a model that learns nothing."""
     found = training_set_of(result)
     return found and found[1]
-
-
-def training_key(sets: Mapping[str, str]) -> list[str]:
-    """What each letter marks, as a note."""
-    in_order = sorted(sets.items(), key=lambda item: (len(item[0]), item[0]))
-    return [f"Training sets differ: {'; '.join(f'({letter}) {what}' for letter, what in in_order)}."] if sets else []
 
 
 def leak_count(board: Board, result: Result) -> str:
@@ -96,7 +82,7 @@ def leakage_sentence(leakage: Leakage, tested: int) -> str:
 def training_in_words(results: Sequence[Result]) -> str:
     """What one model learned from, over all its tasks."""
     declared = dict.fromkeys(name for result in results for name in result.model.training_data)
-    files = dict.fromkeys(result.leakage.training_file for result in results if result.leakage)
+    files = dict.fromkeys(one.leakage.training_file for one in results if one.leakage and not one.leakage.searched)
     is_probe, sentences = results[0].model.protocol == "probe", []
     if declared:
         sentences.append(f"{', '.join(declared)}, as it declares.")

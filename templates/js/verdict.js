@@ -2,6 +2,7 @@
 "use strict";
 {
   const { count, number } = bench;
+  const MARKED_ABOVE = 0.01; // as in bench/analysis/exposure.py
 
   const gap = ({ mean, low, high }) => number(mean, "+") + (low === null ? "" : ` [${number(low)}, ${number(high)}]`);
   const pClause = (p) => (p < 0.001 ? "p < 0.001" : `p = ${number(p)}`);
@@ -27,7 +28,7 @@
         ...standings.filter(([a, b]) => a === models[0].name && b === models[1].name).map((line) => line[2]),
         say("difference", { a: letters[0], a_score: aScore, b: letters[1], b_score: bScore, gap: gap(found), sample: sample(found) }),
         say("test", {
-          by_family: found.clusters ? say("by_family") : "",
+          jackknifed: found.clusters ? say("jackknifed") : "",
           with_spread: withSpreads(unit).some(({ spread }) => spread) ? say("with_spread") : "",
           p,
           scope: task.alone,
@@ -52,7 +53,9 @@
     function about({ leaks, cautions }, at) {
       const [name, kept] = [letters[at], new Set(rnas)];
       const counts = leaks.map(([key, leaked]) => [key, leaked.filter((rna) => kept.has(rna)).length]).filter(([, n]) => n);
-      return [...counts.map(([key, n]) => say(key, { name, count: count(n), tested: count(rnas.length) })), ...cautions[name]];
+      const trainedOn = counts.reduce((total, [key, n]) => total + (key === "leaked" ? 0 : n), 0);
+      const marked = trainedOn > MARKED_ABOVE * rnas.length ? say("marked") : "";
+      return [...counts.map(([key, n]) => say(key, { name, count: count(n), tested: count(rnas.length), marked })), ...cautions[name]];
     }
 
     const found = test(rnas);

@@ -1,7 +1,7 @@
 """What `bench evaluate` prints: a model among the others on its leaderboard, with and without its leaked RNAs."""
 
 from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,11 @@ from typer import echo
 
 from bench.analysis.board import Board
 from bench.analysis.contest import Contest, rivals
-from bench.analysis.layers import layer_notes
 from bench.analysis.ranking import league
 from bench.cli.terminal.comparisons import heading, print_comparisons
 from bench.cli.terminal.output import show
 from bench.results.schema import Result
 from bench.tables import Column, Table, leaderboard
-from bench.wording import ranks
 from bench.wording.notes import board_notes
 from bench.wording.training import leakage_sentence
 from bench.wording.verdicts import comparison_records
@@ -62,30 +60,29 @@ def _record(board: Board, result: Result) -> dict[str, Any]:
 
 
 def _table(contest: Contest) -> Table:
-    board, view, rows = contest.board, contest.view, []
+    board, view, rows = contest.board, contest.board.headline, []
+    beside = leaderboard.columns_beside(board)
     for result in leaderboard.in_order(board, view):
-        letter = board.training_marks.get(result.model.name)
-        row = {"pointer": ">" if result is contest.model else "", "letter": letter and f"({letter.letter})"}
-        ranked = leaderboard.rank_record(board, result, view)
+        row = {"pointer": ">" if result is contest.model else ""}
+        ranked = leaderboard.rank_record(board, result, view) | leaderboard.record_beside(board, result, view, beside)
         rows.append(row | _record(board, result) | ranked | leaderboard.training_record(board, result))
     columns = [
         Column("pointer", ""),
-        Column("model", "Model", "model", mark="letter"),
+        Column("model", "Model", "model"),
         Column("league", "Among"),
         leaderboard.score_column(view),
-        replace(leaderboard.RANK, mark=""),
+        *beside,
+        leaderboard.RANK,
         leaderboard.LEAKED,
     ]
-    notes = [ranks.RANKING, ranks.TIE_MEANING, *leaderboard.training_notes(board)]
-    return Table.of(rows, columns, heading(contest), notes=notes)
+    return Table.of(rows, columns, heading(contest), notes=leaderboard.table_notes(board, view))
 
 
 def _remarks(board: Board) -> list[str]:
     """What to know about the listed models, one line for those that share it. A column would not fit a terminal."""
-    layers = layer_notes(board.results)
     models = defaultdict(list)
     for result in board.listed:
-        for note in layers.get(result.model.name, []) + board_notes(board, result):
+        for note in board_notes(board, result):
             models[note].append(result.model.name)
     return [f"{', '.join(names)}: {note}" for note, names in models.items()]
 
@@ -95,7 +92,7 @@ def _print_tests(contest: Contest) -> None:
         echo("\nNo other model was tested on these RNAs.")
         return
     parts = defaultdict(list)
-    for part, result in rivals(contest.board, contest.model.model.name).items():
+    for part, result in rivals(contest.board, contest.model).items():
         parts[result.model.name].append(part)
     named = [f"{', which is '.join(its)}, {name}" for name, its in parts.items()]
     echo(f"\nAgainst {'; '.join(named)}:")
