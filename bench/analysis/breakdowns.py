@@ -77,8 +77,8 @@ def _by_distance(board: Board, view: View, results: Sequence[Result]) -> Means:
             if band.reference:
                 f1 = round(2 * band.correct / (band.reference + band.predicted), TABLE_DIGITS)
                 n = band.reference // result.run_count
-                bounds = (None, None) if n < TINY else (band.ci_low, band.ci_high)
-                means[label][result.model.name] = GroupMean(f1, *bounds, n)
+                low, high = (None, None) if n < TINY else (band.ci_low, band.ci_high)
+                means[label][result.model.name] = GroupMean(f1, low, high, n)
     return dict(means)
 
 

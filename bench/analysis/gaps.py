@@ -102,10 +102,9 @@ def gaps(seen: Board, unseen: Board, scoring: str | None = None) -> list[Gap]:
 def _on_side(
     board: Board, result: Result, view: View, among: Mask | None = None, families: Integers | None = None
 ) -> Spread | None:
-    """The spread that a test uses for one side. Each side's runs are another estimate, even of the same model."""
+    """The spread that a test uses for one side."""
     source = board.spread_source(result)
-    spread = spread_of(source, view, among, families) if source else None
-    return replace(spread, source=f"{spread.source} on {board.name}") if spread else None
+    return spread_of(source, view, among, families) if source else None
 
 
 def _trained(seen: Result, unseen: Result) -> Literal["here", "elsewhere"] | None:

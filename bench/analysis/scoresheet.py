@@ -195,7 +195,7 @@ def spread_of(result: Result, view: View, among: Mask | None = None, families: I
         sd = rounded(stdev(known)) if len(known := [mean for mean in means if mean is not None]) > 1 else None
     else:  # a result may hold only the headline of its further runs
         sd = result.seeds.sd if view.metric.name in result.task.scorings.values() else None
-    return None if sd is None else Spread(sd, count, min(count, result.run_count), result.model.name)
+    return None if sd is None else Spread(sd, count, min(count, result.run_count))
 
 
 def _distinct(runs: Sequence[Evidence]) -> list[Evidence]:

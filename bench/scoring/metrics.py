@@ -131,13 +131,6 @@ def _correlation(known: Evidence) -> Values:
     return np.where(known["answered"], own, 0)
 
 
-def _pooled_correlation(known: Evidence, among: Mask, codes: Integers) -> Values:
-    """An RNA with no prediction counts as 0, with the weight that it would have in a mean over the family's RNAs."""
-    totals = np.array([np.bincount(codes, known[name][among]) for name in reactivity.SUMS], dtype=np.float64)
-    answered: Values = np.bincount(codes, known["answered"][among]) / np.bincount(codes)
-    return np.nan_to_num(reactivity.correlation(totals)) * answered
-
-
 METRICS = [
     _from_counts("bp_f1", "Exact F1", "The harmonic mean of precision and recall over base pairs."),
     _from_counts("bp_precision", "Precision", "The share of predicted pairs that are in the reference."),
@@ -249,14 +242,15 @@ METRICS = [
         "reactivity_r",
         "Reactivity correlation",
         "Pearson's correlation of measured reactivities with the probability that a base is unpaired. "
-        "The bases of a family, such as one round of an experiment, are pooled.",
+        "The bases of a family, such as one round of an experiment, are pooled. "
+        "Those with no prediction get the mean of the others’.",
         "sum_xy",
         _correlation,
         short="r",
         truth="reactivity",
         range=(-1, 1),
         family_mean=True,
-        pooled=_pooled_correlation,
+        pooled=reactivity.pooled_correlation,
     ),
 ]
 _BY_NAME = {metric.name: metric for metric in METRICS}

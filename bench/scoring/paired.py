@@ -14,6 +14,7 @@ from bench.scoring.summary import DIGITS
 
 ALPHA = 0.05
 FEW_FAMILIES = 10  # with fewer effective families the test is very cautious
+_LEAST_P = 1e-30  # with several sources of noise, a smaller p is given as 0
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,6 @@ class Spread:
     sd: float
     measured_on: int  # the training runs that gave `sd`
     runs: int = 1  # those that the score is the mean of
-    source: str = ""  # whose runs they were
 
 
 class Mean(NamedTuple):
@@ -65,10 +65,10 @@ class Mean(NamedTuple):
         return cls(total / n, (total - sums) / (n - sizes) - total / n, n, n**2 / float(np.square(sizes).sum()))
 
 
-class _Variance(NamedTuple):
-    """One independent part of a squared standard error."""
+class _Noise(NamedTuple):
+    """One independent source of noise in a difference."""
 
-    value: float
+    error: float  # its standard error
     freedom: float
 
 
@@ -98,29 +98,39 @@ def difference(
     return paired(Mean.of(first, families), Mean.of(second, families), spreads)
 
 
-def _jackknife(moves: Values, effective_families: float) -> _Variance:
+def _jackknife(moves: Values, effective_families: float) -> _Noise:
     families = len(moves)
-    return _Variance((families - 1) / families * float(np.square(moves).sum()), max(1, effective_families - 1))
+    return _Noise(math.sqrt((families - 1) / families * np.square(moves).sum()), max(1, effective_families - 1))
 
 
-def _between_runs(spreads: Iterable[Spread]) -> list[_Variance]:
-    """Two scores that borrow one SD make one part: using an estimate twice adds no degrees of freedom."""
-    parts: dict[tuple[str, float, int], float] = {}
-    for spread in spreads:
-        estimate = spread.source, spread.sd, spread.measured_on
-        parts[estimate] = parts.get(estimate, 0) + spread.sd**2 / spread.runs
-    return [_Variance(value, measured_on - 1) for (_, _, measured_on), value in parts.items()]
+def _between_runs(spreads: Iterable[Spread]) -> list[_Noise]:
+    return [_Noise(spread.sd / math.sqrt(spread.runs), spread.measured_on - 1) for spread in spreads]
 
 
-def _t_test(mean: float, parts: Sequence[_Variance]) -> tuple[float, float, float, float]:
-    """The mean, its 95 % interval and p, with Welch and Satterthwaite's degrees of freedom."""
-    mean, variance = round(mean, DIGITS) + 0.0, sum(part.value for part in parts)
-    if math.sqrt(variance) < 10.0**-DIGITS:  # the same difference throughout
+def _t_test(mean: float, sources: Sequence[_Noise]) -> tuple[float, float, float, float]:
+    """The mean, its 95 % interval and p, by Banerjee's rule (1961). With one source it is the plain t-test.
+
+    Each source keeps its own t quantile. Pooling their degrees of freedom, as Welch does, trusts an SD from two runs
+    most just when it came out too small.
+    """
+    mean, sources = round(mean, DIGITS) + 0.0, [one for one in sources if one.error >= 10.0**-DIGITS]
+    if not sources:  # the same difference throughout
         return mean, mean, mean, 0.0 if mean else 1.0
-    freedom = 1 / sum((part.value / variance) ** 2 / part.freedom for part in parts)
-    error = math.sqrt(variance)
-    half = error * float(stdtrit(freedom, 1 - ALPHA / 2))
-    p = 2 * float(stdtr(freedom, -abs(mean) / error))
+
+    def half_width(level: float) -> float:
+        return math.hypot(*(one.error * stdtrit(one.freedom, level / 2) for one in sources))
+
+    if len(sources) == 1:
+        p = 2 * float(stdtr(sources[0].freedom, -abs(mean) / sources[0].error))
+    elif half_width(_LEAST_P) <= abs(mean):
+        p = 0.0
+    elif not mean:
+        p = 1.0
+    else:  # the level at which the interval just reaches 0
+        from scipy.optimize import brentq
+
+        p = math.exp(brentq(lambda log_p: half_width(math.exp(log_p)) - abs(mean), math.log(_LEAST_P), 0))
+    half = half_width(ALPHA)
     return mean, round(mean - half, DIGITS), round(mean + half, DIGITS), p
 
 

@@ -5,10 +5,13 @@ Each RNA gives six sums. They add up, so the bases of any group of RNAs can be p
 
 import numpy as np
 
-from bench.scoring.counts import Values
+from bench.scoring.counts import Columns, Integers, Values
 from bench.structure import Prediction, Rna
+from bench.structure.pairs import Mask
 
 SUMS = ("scored_bases", "sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")  # x is predicted, and y measured
+UNPREDICTED = ("unpredicted_bases", "unpredicted_y", "unpredicted_yy")  # what an RNA with no prediction gives instead
+POOLED = (*SUMS, "answered", *UNPREDICTED)  # the columns that `pooled_correlation` reads
 _STORED_DIGITS = 13
 _NO_VARIANCE = 1e-10  # as a share of the sum of squares; what is left below that is rounding
 
@@ -19,7 +22,34 @@ def sums(rna: Rna, prediction: Prediction | None) -> tuple[float, ...]:
         return (0,) * len(SUMS)
     scored = ~np.isnan(rna.reactivity)
     x, y = (np.asarray(one, np.float64)[scored] for one in (prediction.unpaired(len(scored))[0], rna.reactivity))
-    return len(x), *(float(f"{terms.sum():.{_STORED_DIGITS}g}") for terms in (x, y, x * x, y * y, x * y))
+    return len(x), *map(_stored_sum, (x, y, x * x, y * y, x * y))
+
+
+def unpredicted(rna: Rna, prediction: Prediction | None) -> tuple[float, ...]:
+    if prediction is not None:
+        return (0,) * len(UNPREDICTED)
+    measured = np.asarray(rna.reactivity, np.float64)
+    y = measured[~np.isnan(measured)]
+    return len(y), _stored_sum(y), _stored_sum(y * y)
+
+
+def _stored_sum(terms: Values) -> float:
+    return float(f"{terms.sum():.{_STORED_DIGITS}g}")
+
+
+def pooled_correlation(known: Columns, among: Mask, codes: Integers) -> Values:
+    """Each family's, over the bases of its RNAs `among`. A base with no prediction gets the mean of those with one.
+
+    A result that lacks the columns UNPREDICTED was scored by scaling down with the share of RNAs that it predicted.
+    """
+    totals = np.array([np.bincount(codes, known[name][among]) for name in POOLED if name in known], dtype=np.float64)
+    (n, x, y, xx, yy, xy), (answered, *missing) = totals[: len(SUMS)], totals[len(SUMS) :]
+    if not missing:
+        scaled: Values = np.nan_to_num(correlation(totals[: len(SUMS)])) * (answered / np.bincount(codes))
+        return scaled
+    (bases, its_y, its_yy), mean = missing, x / np.maximum(n, 1)
+    filled = n + bases, x + mean * bases, y + its_y, xx + mean**2 * bases, yy + its_yy, xy + mean * its_y
+    return np.nan_to_num(correlation(np.array(filled)))
 
 
 def correlation(totals: Values) -> Values:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bench.analysis.breakdowns import Breakdown
-from bench.analysis.groups import TINY, GroupMean
+from bench.analysis.groups import TINY as TINY
+from bench.analysis.groups import GroupMean
 from bench.analysis.ranking import LEAGUES, league
 from bench.results.schema import Result
 from bench.tables.columns import Column

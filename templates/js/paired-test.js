@@ -3,6 +3,7 @@
 "use strict";
 {
   const ALPHA = 0.05;
+  const LEAST_P = 1e-30;
   const NO_VARIANCE = 1e-10;
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const rounded = (value) => Number(value.toFixed(12));
@@ -27,31 +28,28 @@
 
   const twoTailed = (t, freedom) => incompleteBeta(freedom / (freedom + t * t), freedom / 2, 0.5);
 
-  function criticalT(freedom) {
-    let [low, high] = [0, 13]; // enough for one degree of freedom
-    while (high - low > 1e-12) {
-      const middle = (low + high) / 2;
-      if (twoTailed(middle, freedom) > ALPHA) low = middle;
-      else high = middle;
+  // The x between `low` and `high` at which `isBelow(x)` stops being true.
+  function bisect(isBelow, low, high) {
+    for (let step = 0; step < 50; step++) {
+      if (isBelow((low + high) / 2)) low = (low + high) / 2;
+      else high = (low + high) / 2;
     }
     return low;
   }
 
-  // `parts` of the squared standard error are [value, degrees of freedom].
-  function tTest(gap, parts) {
-    const [mean, variance] = [rounded(gap), sum(parts.map(([value]) => value))];
-    const error = Math.sqrt(variance);
-    if (error < 1e-12) return { mean, low: mean, high: mean, p: mean ? 0 : 1 };
-    const freedom = 1 / sum(parts.map(([value, itsFreedom]) => (value / variance) ** 2 / itsFreedom));
-    const half = error * criticalT(freedom);
-    return { mean, low: rounded(mean - half), high: rounded(mean + half), p: twoTailed(mean / error, freedom) };
+  const criticalT = (level, freedom) => Math.exp(bisect((log) => twoTailed(Math.exp(log), freedom) > level, -30, 80));
+
+  // Banerjee's rule. Each of the `sources` of noise is [standard error, degrees of freedom].
+  function tTest(gap, sources) {
+    const [mean, noisy] = [rounded(gap), sources.filter(([error]) => error >= 1e-12)];
+    if (!noisy.length) return { mean, low: mean, high: mean, p: mean ? 0 : 1 };
+    const halfWidth = (level) => Math.hypot(...noisy.map(([error, freedom]) => error * criticalT(level, freedom)));
+    const reachingZero = () => Math.exp(bisect((log) => halfWidth(Math.exp(log)) > Math.abs(mean), Math.log(LEAST_P), 0));
+    const p = noisy.length > 1 ? reachingZero() : twoTailed(mean / noisy[0][0], noisy[0][1]);
+    return { mean, low: rounded(mean - halfWidth(ALPHA)), high: rounded(mean + halfWidth(ALPHA)), p };
   }
 
-  // Two scores that borrow one SD make one part.
-  function betweenRuns(spreads) {
-    const bySource = grouped(spreads.filter(Boolean), ({ source }) => source);
-    return bySource.map((some) => [sum(some.map(({ sd, runs }) => sd ** 2 / runs)), some[0].measured_on - 1]);
-  }
+  const betweenRuns = (spreads) => spreads.filter(Boolean).map(({ sd, runs, measured_on }) => [sd / Math.sqrt(runs), measured_on - 1]);
 
   function grouped(items, keyOf) {
     const groups = new Map();
@@ -62,12 +60,16 @@
     return [...groups.values()];
   }
 
-  // As bench/scoring/metrics.py pools one run's sums over some RNAs.
+  // As bench/scoring/reactivity.py pools one run's sums over some RNAs.
   function pooledCorrelation(columns, rnas) {
-    const [n, x, y, xx, yy, xy, answered] = columns.map((column) => sum(rnas.map((rna) => column[rna])));
+    let [n, x, y, xx, yy, xy, answered, ...unpredicted] = columns.map((column) => sum(rnas.map((rna) => column[rna])));
+    if (unpredicted.length) {
+      const [[bases, itsY, itsYY], filler] = [unpredicted, n ? x / n : 0];
+      [n, x, y, xx, yy, xy] = [n + bases, x + filler * bases, y + itsY, xx + filler ** 2 * bases, yy + itsYY, xy + filler * itsY];
+    }
     const [spreadX, spreadY] = [n * xx - x * x, n * yy - y * y];
     if (spreadX <= NO_VARIANCE * n * xx || spreadY <= NO_VARIANCE * n * yy) return 0;
-    return (((n * xy - x * y) / Math.sqrt(spreadX * spreadY)) * answered) / rnas.length;
+    return ((n * xy - x * y) / Math.sqrt(spreadX * spreadY)) * (unpredicted.length ? 1 : answered / rnas.length);
   }
 
   const mean = (values) => sum(values) / values.length;
@@ -88,7 +90,7 @@
     const clusters = grouped([...gaps.keys()], (at) => (unit === "rna" && families.length > 1 ? codes[rnas[at]] : at));
     const moves = clusters.map((some) => (total - sum(some.map((at) => gaps[at]))) / (n - some.length) - total / n);
     const effective = n ** 2 / sum(clusters.map((some) => some.length ** 2));
-    const jackknife = [((clusters.length - 1) / clusters.length) * sum(moves.map((move) => move ** 2)), Math.max(1, effective - 1)];
+    const jackknife = [Math.sqrt((clusters.length - 1) / clusters.length * sum(moves.map((move) => move ** 2))), Math.max(1, effective - 1)];
     const test = tTest(total / n, [jackknife, ...betweenRuns(models.map(({ spread }) => spread))]);
     return { ...about, ...test, ...(clusters.length < n && { clusters: clusters.length, effective }) };
   };
