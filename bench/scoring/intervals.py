@@ -12,8 +12,7 @@ from bench.scoring.counts import Integers, Values
 RESAMPLES = 1000
 BOOTSTRAP_SEED = 0
 FEWEST_FAMILIES_TO_BOOTSTRAP = 20
-_DRAWS_AT_ONCE = 1 << 17
-_MOST_UNITS_KEPT = 6000  # 6 MB of resamples; most sizes are those of small groups
+_DRAWS_AT_ONCE = 1 << 18
 
 
 def _resamples(units: int) -> Iterator[NDArray[np.uint8]]:
@@ -26,19 +25,23 @@ def _resamples(units: int) -> Iterator[NDArray[np.uint8]]:
         yield np.bincount(draws.ravel(), minlength=rows * units).reshape(rows, units).astype(np.uint8)
 
 
-@lru_cache(maxsize=512)
-def _kept_resamples(units: int) -> list[NDArray[np.uint8]]:
-    """Every model of a task sees the same resamples, and drawing them costs more than using them."""
-    return list(_resamples(units))
+# Every model of a task sees the same resamples, and drawing them costs more than using them. They take 1 kB a unit.
+_kept_if_small = lru_cache(maxsize=512)(lambda units: list(_resamples(units)))
+_kept_if_large = lru_cache(maxsize=8)(lambda units: list(_resamples(units)))
 
 
 def resampled_sums(values: Values) -> Values:
     """Each row's sum in each resample of the columns: rows x RESAMPLES. Every row sees the same resamples."""
-    units = values.shape[1]
-    values = np.ascontiguousarray(values, dtype=np.float64)
-    resamples = _kept_resamples(units) if units <= _MOST_UNITS_KEPT else _resamples(units)
-    # Not BLAS, whose rounding depends on its threads.
-    return np.hstack([np.einsum("vu,ru->vr", values, weights.astype(np.float64)) for weights in resamples])
+    rows, units = values.shape
+    resamples = (_kept_if_small if units <= 6000 else _kept_if_large if units <= 30_000 else _resamples)(units)
+    # BLAS adds in an order that depends on its threads. So each value is split in two, with few enough bits in either
+    # part that every sum of them is exact.
+    spare_bits = 52 - units.bit_length()
+    step = np.ldexp(1.0, np.frexp(np.abs(values).max(axis=1, keepdims=True))[1] - spare_bits)
+    coarse, fine_step = np.rint(values / step) * step, np.ldexp(step, -spare_bits)
+    parts = np.vstack([coarse, np.rint((values - coarse) / fine_step) * fine_step])
+    sums: Values = np.hstack([parts @ weights.T.astype(np.float64) for weights in resamples])
+    return sums[:rows] + sums[rows:]
 
 
 def percentiles(draws: Values) -> Values:

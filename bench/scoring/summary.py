@@ -83,6 +83,8 @@ class Scores:
         if any(metric.needs not in run for run in self.runs):
             return None
         values = np.array([metric.score(run) for run in self.runs], dtype=np.float64)
+        if len(values) == 1:
+            return values.ravel()
         defined = (~np.isnan(values)).sum(axis=0)
         return np.where(defined > 0, ratio(np.nansum(values, axis=0), defined), np.nan)
 
