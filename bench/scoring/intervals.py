@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from bench.scoring.counts import Integers, Values
 
@@ -94,6 +93,8 @@ def across_families_interval(means: Values, least: float = 0.0) -> Values:
         return bootstrap_interval(means)
     if families < 2:
         return np.full((len(means), 2), np.nan)
+    from scipy.special import stdtrit  # here, since it takes longer to import than a small file takes to score
+
     half = stdtrit(families - 1, 0.975) * means.std(axis=1, ddof=1) / np.sqrt(families)
     interval: Values = np.clip(means.mean(axis=1)[:, None] + np.outer(half, [-1, 1]), least, 1)
     return interval
