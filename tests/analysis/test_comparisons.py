@@ -11,12 +11,12 @@ from helpers import QUICK, ROOT, TOY_TASK, bench, result, rna, run_config, write
 from pytest import approx
 
 from bench import load_results
-from bench.analysis.board import boards
+from bench.analysis.board import Board, boards
 from bench.analysis.breakdowns import breakdown
-from bench.analysis.contest import by_name
+from bench.analysis.contest import Contest, by_name
 from bench.analysis.gaps import counterparts, gaps
 from bench.analysis.views import View
-from bench.results.schema import Result
+from bench.results.schema import Leakage, Result, Seeds
 from bench.results.store import Store, load
 from bench.results.verify import trusted
 from bench.scoring import metrics
@@ -24,7 +24,10 @@ from bench.scoring.measures import measure
 from bench.scoring.paired import Spread, difference
 from bench.scoring.summary import Scores
 from bench.structure import Prediction, from_brackets
+from bench.tables.breakdown import breakdown_table
 from bench.tables.leaderboard import leaderboard
+from bench.tables.matrix import ModelsByTasks, TaskColumn
+from bench.wording.verdicts import describe
 
 LINEAR_PARTITION = "published-linearpartition-c"
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
@@ -45,7 +48,7 @@ def committed_board(task, *models):
 def test_a_probe_is_tested_with_its_own_spread_between_seeds_or_the_floors():
     board, named = committed_board("atlas", "one-hot-3", "one-hot", "rnafold")
     floor, probe, rnafold = named["one-hot-3"], named["one-hot"], named["rnafold"]
-    spread = Spread(floor.seeds.sd, 5, 1, "one-hot-3")
+    spread = Spread(floor.seeds.sd, 5, 1)
     assert [board.spread(one, board.headline) for one in (floor, probe, rnafold)] == [spread, spread, None]
     scores = [board.by_rna(one, "bp_f1") for one in (floor, probe)]
     found = board.difference(floor, probe, board.headline)
@@ -172,15 +175,89 @@ def test_a_board_without_some_rnas_is_the_board_of_the_rest(toy):
         assert ours.difference(*ours.results, view) == theirs.difference(*theirs.results, view)
 
 
-def test_models_trained_on_different_sets_are_marked(toy):
-    run_config(TOY_TASK + "[models.one-hot-3]\n[models.one-hot]\n[models.rnafold]\n" + QUICK)
-    assert boards(load_results())[0].training_marks == {}
-    run_config(TOY_TASK + "train_size = 20\n[models.one-hot]\n" + QUICK)
-    marks = boards(load_results())[0].training_marks
-    assert {name: (mark.letter, mark.description[:2]) for name, mark in marks.items()} == {
-        "one-hot": ("a", "20"),
-        "one-hot-3": ("b", "36"),
-    }
+def test_models_trained_on_different_sets_have_that_in_words_and_in_a_papers_table_a_letter():
+    board, _ = committed_board("atlas", "published-sincfold", "squarna", "rnafold")
+    assert [row["training_set"] for row in leaderboard(board, board.headline).records] == [
+        "the task’s whole training split",
+        "SRtrain150",
+        None,
+    ]
+    columns = [TaskColumn(board, board.headline, board.listed)]
+    assert [row["atlas marks"] for row in ModelsByTasks(columns).records()] == ["a", "b", ""]
+    assert [row["atlas marks"] for row in ModelsByTasks(columns, lambda *_: "page").records()] == ["", "", ""]
+
+
+def searched(result, leaked, *names):
+    """As if a search of these public sets had found the first `leaked` test RNAs."""
+    ids = result.rnas.id[:leaked]
+    about = {"training_file": "public", "training_hash": "h", "training_size": 9, "shuffled_rate": 0}
+    return result.model_copy(update={"leakage": Leakage(leaked=ids, identical=ids, searched=list(names), **about)})
+
+
+@pytest.mark.parametrize(("leaked", "marked"), [(0, False), (1, False), (2, True)])
+def test_the_mark_needs_over_one_percent_once_the_training_set_is_searched(leaked, marked):
+    contrafold, rnafold = committed("atlas", "contrafold", "rnafold")
+    counted = searched(contrafold, leaked, "S-Processed")
+    board = Board("atlas", [counted, rnafold])
+    (row,) = (row for row in leaderboard(board, board.headline).records if row["model"] == "contrafold")
+    assert (row["leaked"], bool(row["leak_mark"]), row["training_set"]) == (leaked, marked, "S-Processed")
+    cautions = describe(board, counted, rnafold, board.headline).cautions
+    assert any("†" in line for line in cautions) == marked
+    assert len(Contest(board, board.headline, counted, [rnafold]).without_leaked().board.ids) == 100 - leaked
+
+
+def test_data_that_was_not_searched_keeps_its_mark():
+    result = searched(*committed("atlas", "efold"), 0, "Ribonanza")
+    exposure = Board("atlas", [result]).exposure(result)
+    assert exposure.trained_on_test_rnas and exposure.overlap == ("bpRNA-1m",)
+
+
+@pytest.mark.parametrize("model", ["rnafold-mea", "efold"])
+def test_without_leaked_works_for_a_program_with_no_counted_leak(model):
+    printed = bench("compare", "atlas", model, "rnafold", "--without-leaked", "--results", ROOT / "results").out
+    assert "on 100 RNAs" in printed and "none was left out" in printed
+
+
+def test_the_same_predictions_stored_as_three_runs_are_one_run():
+    efold, rnafold = committed("atlas", "efold", "rnafold")
+    seeds = Seeds(metric="bp_f1", values=[efold.headline().value] * 3, mean=efold.headline().value, sd=0, averaged=True)
+    thrice = efold.model_copy(update={"seeds": seeds, "runs": [efold.rnas, efold.rnas]})
+    thrice.model.built_in = False
+    board = Board("atlas", [thrice, rnafold])
+    assert [leaderboard(board, board.headline).records[0][key] for key in ("sd", "runs")] == [None, 1]
+    assert "not known for efold" in " ".join(describe(board, thrice, rnafold, board.headline).cautions)
+
+    two = thrice.model_copy(update={"runs": [efold.rnas, rnafold.rnas]})
+    board = Board("atlas", [two, rnafold])
+    sd = np.std([efold.headline().value, rnafold.headline().value], ddof=1)
+    assert board.spread(two, board.headline) == Spread(approx(sd), 2, 2)
+    assert "A third run would help." in " ".join(describe(board, two, rnafold, board.headline).cautions)
+
+
+def test_a_breakdown_counts_the_rnas_with_no_prediction():
+    board, _ = committed_board("bprna-ts0", "published-ufold", "rnafold")
+    rows = breakdown_table([breakdown(board, board.headline, "length")]).records
+    assert sum(row["published-ufold not_predicted"] or 0 for row in rows) == 7
+    assert not any("rnafold not_predicted" in row for row in rows)
+
+
+def test_long_rnas_get_bands_of_their_own(toy):
+    hairpin = "((((....))))"
+    write_table("toy.csv", [rna(hairpin + "." * size, name=f"r{size}") for size in (300, 500, 900, 1100, 1891)])
+    run_config(TOY_TASK + 'split = "none"\n[models.truth]\nkind = "predictions"\npath = "toy.csv"\n')
+    rows = json.loads(bench("table", "--by", "length", "--format", "json").out)
+    assert [row["length"] for row in rows] == ["300–399", "400–599", "600–999", "1000–1499", "1500–1999"]
+
+
+def test_a_task_of_pseudoknots_has_the_f1_of_crossing_pairs_beside_its_headline():
+    board, named = committed_board("pdb-spot", "published-spot-rna", "rnafold")
+    assert "bp_f1_crossing" not in leaderboard(board, board.headline).data_keys
+    board.task.speaks_for = "pseudoknots"
+    table, counts = leaderboard(board, board.headline), named["published-spot-rna"].rnas.evidence
+    pairs = counts["knotted"] + counts["knotted_predicted"]
+    assert [column.key for column in table.columns[2:4]] == ["f1", "bp_f1_crossing"]
+    by_hand = np.mean(2 * counts["crossing_correct"][pairs > 0] / pairs[pairs > 0])
+    assert [row["bp_f1_crossing"] for row in table.records] == approx([by_hand, 0])
 
 
 def test_a_method_that_made_the_references_is_unranked(toy):
@@ -192,13 +269,14 @@ def test_a_method_that_made_the_references_is_unranked(toy):
 
 
 @pytest.mark.parametrize(
-    ("predicted", "recall"), [("((.....))....", 0), ("(...[...)..].", 2 / 3), ("((..[..))..].", 1)]
+    ("predicted", "recall", "f1"), [("((.....))....", 0, 0), ("(...[...)..].", 2 / 3, 0.8), ("((..[..))..].", 1, 1)]
 )
-def test_a_pseudoknot_is_recalled_only_with_both_its_sides(predicted, recall):
+def test_a_pseudoknot_is_recalled_only_with_both_its_sides(predicted, recall, f1):
     predictions = [Prediction(from_brackets(brackets)) for brackets in (predicted, "(...)")]
     columns = measure([rna("((..[..))..]."), rna("(...)")], predictions)
-    found = Scores([metrics.Evidence(columns)], [None, None]).summary()["bp_recall_crossing"]
-    assert (found.value, found.n) == (approx(recall), 1)
+    found = Scores([metrics.Evidence(columns)], [None, None]).summary()
+    assert (found["bp_recall_crossing"].value, found["bp_recall_crossing"].n) == (approx(recall), 1)
+    assert found["bp_f1_crossing"].value == approx(f1)
 
 
 def test_one_declaration_adds_a_metric_and_old_results_still_verify(toy):

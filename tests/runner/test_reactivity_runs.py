@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import TOY_TASK, bench, result, run_config, write
+from helpers import ROOT, TOY_TASK, bench, result, run_config, write
 from pytest import approx
 from scipy.stats import pearsonr
 
 from bench import load_results
+from bench.scoring.metrics import Evidence
+from bench.scoring.reactivity import pooled_correlation
 from bench.structure.pairs import shadow
 
 TASK = '[tasks.probed]\ndata = "probed.jsonl"\nreagent = "1M7"\n'
@@ -79,14 +81,26 @@ def test_each_kind_of_prediction_against_scipy(probed):
     assert not any(rna.sequence in committed for rna, _, _ in probed)
 
 
-def test_an_rna_with_no_prediction_counts_as_0_in_its_family(probed):
-    write("left-out", probed[0][0].sequence)
+def test_an_rna_with_no_prediction_gets_its_familys_mean_prediction_and_a_family_with_none_scores_0(probed):
+    (missing, reactivity, _), *others = probed[:12]
+    write("left-out", " ".join(rna.sequence for rna, _, _ in [probed[0], *probed[-12:]]))
     run_config(TASK + python("matrix"))
-    rest = by_family(probed[1:])
     found = result("matrix", "probed")["metrics"]["reactivity_r"]
-    assert found["over_predicted"] == approx(np.mean([*rest.values()]), abs=1e-6)
-    rest[probed[0][0].family] *= 11 / 12
-    assert found["value"] == approx(np.mean([*rest.values()]), abs=1e-6)
+    assert found["over_predicted"] == approx(np.mean([*by_family(probed[1:-12]).values()]), abs=1e-6)
+    mean = np.concatenate([unpaired[2:] for _, _, unpaired in others]).mean()
+    filled = by_family([(missing, reactivity, np.full(len(reactivity), mean)), *probed[1:-12]])
+    assert found["value"] == approx(np.mean([*filled.values(), 0]), abs=1e-6)
+    assert "1 of 1 results hold" in bench("verify").out
+
+
+def test_a_result_that_was_stored_without_its_unpredicted_bases_keeps_its_score():
+    (stored,) = (one for one in load_results(ROOT / "tests/fixtures/format-3") if one.task.name == "probed")
+    assert stored.scores().mean(stored.task.headline_metric, "family") == stored.headline().value
+    known = Evidence(stored.rnas.evidence | {"answered": np.arange(24) > 0})
+    whole, scaled = (
+        pooled_correlation(one, np.ones(24, bool), np.zeros(24, int)) for one in (stored.rnas.evidence, known)
+    )
+    assert scaled == approx(whole * 23 / 24)
 
 
 def test_an_rna_with_under_two_measured_bases_has_no_correlation_of_its_own_but_is_pooled(probed):

@@ -1,10 +1,13 @@
 """The paired test, against its formula, SciPy and simulation."""
 
+import math
+
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
 
+from bench.scoring.intervals import resampled_sums
 from bench.scoring.paired import Mean, Spread, difference, holm, unpaired
 
 FIRST, SECOND = np.random.RandomState(0).random((2, 30))
@@ -44,21 +47,42 @@ def test_equal_models_seldom_differ_and_the_interval_agrees_with_p(sizes, shared
     assert all((one.p < 0.05) == (one.low > 0 or one.high < 0) for one in found)
 
 
-def test_the_spread_between_runs_is_added_with_welch_and_satterthwaites_freedom():
-    parts = np.array([stats.sem(FIRST - SECOND) ** 2, 0.1**2 / 3, 0.05**2])
-    freedom = parts.sum() ** 2 / (parts**2 / [29, 2, 4]).sum()
+def test_sources_of_noise_are_joined_by_banerjees_rule():
+    errors = np.array([stats.sem(FIRST - SECOND), 0.1 / 3**0.5, 0.05])
+
+    def half_width(level):
+        return np.linalg.norm(errors * stats.t.isf(level / 2, [29, 2, 4]))
+
     found = difference(FIRST, SECOND, spreads=[Spread(0.1, 3, runs=3), Spread(0.05, 5)])
-    assert (found.low, found.high) == approx(stats.t.interval(0.95, freedom, found.mean, parts.sum() ** 0.5))
+    assert (found.low, found.high) == approx((found.mean - half_width(0.05), found.mean + half_width(0.05)))
+    assert half_width(found.p) == approx(abs(found.mean))
 
 
-def test_one_sd_that_serves_both_models_counts_twice_but_is_one_estimate():
-    twice = difference(FIRST, SECOND, spreads=[Spread(0.1, 5, source="floor")] * 2)
-    assert twice.p == approx(difference(FIRST, SECOND, spreads=[Spread(0.1 * 2**0.5, 5)]).p)
+@pytest.mark.parametrize(("gap", "p"), [(0, 1), (1e-12, 1), (1e9, 0)])
+def test_p_reaches_both_ends_with_several_sources(gap, p):
+    assert difference(FIRST + gap, FIRST[::-1], spreads=[Spread(0.01, 9)]).p == approx(p, abs=1e-9)
 
 
-def test_on_different_rnas_it_is_welchs_test():
-    ours, theirs = unpaired(Mean.of(FIRST), Mean.of(SECOND[:9])), stats.ttest_ind(FIRST, SECOND[:9], equal_var=False)
-    assert (ours.p, ours.low, ours.high) == approx((theirs.pvalue, *theirs.confidence_interval()))
+@pytest.mark.parametrize("runs", [2, 3])
+def test_a_model_of_few_runs_is_seldom_told_from_an_equal_fixed_baseline(runs):
+    random, hits = np.random.RandomState(0), 0
+    for scores in random.normal(scale=0.03, size=(1000, runs)):
+        gaps = random.normal(scores.mean(), 0.1, 100)
+        hits += difference(gaps, 0 * gaps, spreads=[Spread(scores.std(ddof=1), runs, runs)]).p < 0.05
+    assert hits / 1000 < 0.055
+
+
+def test_on_different_rnas_each_side_is_a_source_of_noise():
+    half = np.hypot(*(stats.sem(side) * stats.t.isf(0.025, len(side) - 1) for side in (FIRST, SECOND[:9])))
+    found = unpaired(Mean.of(FIRST), Mean.of(SECOND[:9]))
+    assert (found.mean, found.high - found.mean) == approx((FIRST.mean() - SECOND[:9].mean(), half))
+
+
+@pytest.mark.parametrize("units", [2, 700])
+def test_resampled_sums_are_exact_whatever_their_order(units):
+    values = np.random.RandomState(1).normal(size=(3, units)) * [[1], [1e6], [0]]
+    draws = np.random.RandomState(0).randint(units, size=(1000, units), dtype=np.int64)
+    assert resampled_sums(values).tolist() == [[math.fsum(row[drawn]) for drawn in draws] for row in values]
 
 
 def test_scores_that_leave_nothing_to_estimate():

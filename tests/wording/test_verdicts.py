@@ -6,8 +6,13 @@ import pytest
 from helpers import ROOT, bench
 
 from bench.analysis.board import boards
+from bench.analysis.breakdowns import breakdown
 from bench.results.schema import Result
 from bench.results.store import Store, load
+from bench.tables import render
+from bench.tables.breakdown import breakdown_table
+from bench.tables.leaderboard import leaderboard
+from bench.wording.notes import board_notes, task_size
 from bench.wording.training import training_in_words
 from bench.wording.verdicts import describe
 
@@ -57,7 +62,7 @@ def test_an_unknown_spread_limits_the_verdict_to_these_training_runs():
 def test_with_few_effective_families_the_family_means_verdict_is_given_too():
     pair = "archiveii-family", "published-one-hot", "rnafold"
     by_rna, by_family = verdict(*pair, "rna"), verdict(*pair, "family")
-    assert "only 4.6 effective families" in by_rna.cautions[0] and by_rna.cautions[0].endswith(by_family.sentence)
+    assert "only 4.6 families of equal size" in by_rna.cautions[0] and by_rna.cautions[0].endswith(by_family.sentence)
     assert by_rna.by_family == by_family.comparison and by_family.by_family is None
 
 
@@ -67,6 +72,27 @@ def test_the_leaderboards_verdict_stands_beside_that_of_the_pair():
     on_the_board = describe(board, results[2], results[0], board.headline, ("A", "B")).grounds[0]
     assert on_the_board.startswith("On the leaderboard: A is significantly below the leader")
     assert "leaderboard" not in " ".join(describe(board, *results[1:], board.headline).lines)
+
+
+def test_rounds_are_called_rounds():
+    pair = committed("eternabench", "rnafold-mea", "rnafold")
+    for result in pair:
+        result.task.families_are = "rounds"
+    (board,) = boards(pair, STORE)
+    tables = [leaderboard(board, view) for view in board.views]
+    tables.append(breakdown_table([breakdown(board, board.headline, "family")]))
+    text = " ".join([*(render(table, "markdown") for table in tables), task_size(board)])
+    text += " ".join(line for view in board.views for line in describe(board, *pair, view).lines)
+    assert "famil" not in text.lower()
+    assert all(words in text for words in ("mean over rounds", "1,492 RNAs in 17 rounds", "| Round "))
+
+
+def test_the_board_says_why_a_program_did_not_finish():
+    (board,) = boards(committed("bprna-ts0", "efold"))
+    (result,) = board.results
+    assert "17 not predicted: the program failed" in board_notes(board, result)
+    result.coverage.reasons = {"too long": 10, "timed out": 7}
+    assert "17 not predicted: too long (10), timed out (7)" in board_notes(board, result)
 
 
 @pytest.mark.parametrize(
