@@ -1,6 +1,6 @@
 """Building the site as the config now stands, whatever it said when the results were made."""
 
-import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,8 +9,10 @@ from typing import Any
 from pydantic import StrictBool
 
 from bench.api.tasks import named_task
-from bench.errors import UserError, located
-from bench.results.privacy import conceal, withdraw_jobs
+from bench.data.task_settings import BUILT_IN_TASKS
+from bench.errors import UserError, located, unknown
+from bench.models.registry import built_in_models, kinds
+from bench.results.privacy import conceal, withdraw
 from bench.results.schema import Result
 from bench.results.store import Store
 from bench.runner.config.loader import DEFAULT_FILE, read_tables
@@ -34,6 +36,7 @@ class Privacy:
     tasks: dict[str, Stated]
     models: dict[str, Stated]
     table_of: dict[str, str]  # for each side of a crossover
+    defined: set[tuple[str, str]]  # each ("task" or "model", name) that the config gives its data or its kind
 
     @classmethod
     def read(cls, store: Store, config: Path | None) -> "Privacy":
@@ -41,19 +44,27 @@ class Privacy:
         usual = (DEFAULT_FILE, store.root.resolve().parent / DEFAULT_FILE)
         file = config or next(filter(Path.is_file, usual), None)
         if not file:
-            return cls(store, None, {}, {}, {})
+            return cls(store, None, {}, {}, {}, set())
         tables = read_tables(file)
         tasks, crossovers = both_sides(tables.tasks, str(file))
         table_of = {side: name for name, sides in crossovers.items() for side in sides}
+        defined = {("task", name) for name, table in tasks.items() if table.keys() & {"data", "dataset"}}
+        defined |= {("model", name) for name, table in tables.models.items() if "kind" in table}
         with located(str(file)):
-            return cls(store, file, _stated(tasks, "tasks"), _stated(tables.models, "models"), table_of)
+            for place in _places_of_keys(tables.model_dump()):
+                if len(place) != 2 or place[0] == "probe":
+                    raise UserError(
+                        f"a key about publishing applies to nothing under [{'.'.join(place)}]; it goes right under "
+                        "[tasks.NAME] or [models.NAME], and a name with a dot in it needs quotes"
+                    )
+            return cls(store, file, _stated(tasks, "tasks"), _stated(tables.models, "models"), table_of, defined)
 
     def check_consent(self) -> None:
         """Refuse while the user has not said, for each task on their own data, whether its RNAs may be seen."""
         silent = {
             self.table_of.get(result.task.name, result.task.name)
             for result in self.store.results()
-            if "data" in result.task.settings
+            if result.task.has_own_data
             and result.task.publish_structures  # false is never a default
             and self.tasks.get(result.task.name, Stated()).publish_structures is None
         }
@@ -61,12 +72,48 @@ class Privacy:
             tables = ", ".join(f"[tasks.{name}]" for name in sorted(silent))
             raise UserError(
                 f"{self.file or DEFAULT_FILE}: say whether the site may show your own data; under {tables}, set "
-                "publish_structures = false to publish only ids and scores, or true to publish the sequences and "
+                "publish_structures = false to publish only its scores, or true to publish the ids, sequences and "
                 "structures too (--config names another config)"
             )
 
-    def enforce(self, result: Result) -> None:
-        """Bring a loaded result into line with the config, and take its jobs out of git's sight if they are private."""
+    def record(self) -> None:
+        """Write into the results folder what the config keeps private, even of tasks and models that do not run."""
+        for task in sorted(self.store.tasks()):
+            if self.tasks.get(task, Stated()).publish_structures is False:
+                withdraw(self.store, task)
+            for model, stated in self.models.items():
+                if stated.publish_structures is False:
+                    withdraw(self.store, task, model)
+
+    def enforce(self, results: Any) -> Any:
+        return self.shown(results) if isinstance(results, list) else self._apply(results)
+
+    def shown(self, results: list[Result]) -> list[Result]:
+        """The results as a site may show them. No file changes."""
+        self._check_names(results)
+        for result in results:
+            self._apply(result)
+        # One result that asks for privacy is enough: the others may be from before the setting was made.
+        private = {result.task.name for result in results if not result.task.publish_structures}
+        for result in results:
+            result.task.publish_structures = result.task.name not in private
+        return list(map(self.store.without_private_ids, results))
+
+    def _check_names(self, results: list[Result]) -> None:
+        """A misspelt name must not pass for silence."""
+        known = {
+            "task": {*BUILT_IN_TASKS, *(result.task.name for result in results)},
+            "model": {*built_in_models(), *kinds(), *(name for result in results for name in _names(result))},
+        }
+        for what, tables in (("task", self.tasks), ("model", self.models)):
+            for name, stated in tables.items():
+                if stated.model_fields_set and (what, name) not in self.defined and name not in known[what]:
+                    raise UserError(
+                        f"{self.file}: {min(stated.model_fields_set)} under [{what}s.{name}] applies to nothing: "
+                        + unknown(what, name, known[what])
+                    )
+
+    def _apply(self, result: Result) -> None:
         task, model = result.task, result.model
         if stated := self.tasks.get(task.name):
             task.publish_config &= stated.publish_config
@@ -74,26 +121,34 @@ class Privacy:
                 task.publish_structures = False
             elif stated.publish_structures and not task.publish_structures:
                 task.publish_structures = self._is_of_the_configs_rnas(result)
-        if stated := self.models.get(model.table):
-            model.publish_config &= stated.publish_config
-            if stated.publish_structures is not None:
-                model.publish_structures = stated.publish_structures
+        if tables := [self.models[name] for name in _names(result) if name in self.models]:
+            model.publish_config &= all(table.publish_config for table in tables)
+            if wishes := {table.publish_structures for table in tables} - {None}:
+                model.publish_structures = all(wishes)
         conceal(result)
-        if task.publish_structures and model.publish_structures:
-            return
-        if moved := withdraw_jobs(self.store, task.name, model.name if task.publish_structures else None):
-            logging.getLogger(__name__).warning(
-                f"{self.store.root / task.name}: moved {moved} private jobs to structures/folds, which git ignores"
-            )
 
     def _is_of_the_configs_rnas(self, result: Result) -> bool:
         """A result that was made private may be on other data than its task's name now stands for."""
-        if "data" not in result.task.settings:
+        if not result.task.has_own_data:
             return True
         try:
             return named_task(result.task.name, self.file, None).folds_hash == result.task.folds_hash
         except UserError:
             return False
+
+
+def _names(result: Result) -> set[str]:
+    """The config tables that can speak for its model: that of its own name, and that of its series."""
+    return {result.model.name, result.model.table}
+
+
+def _places_of_keys(table: dict[str, Any], *place: str) -> Iterator[tuple[str, ...]]:
+    """The path to each table, however deep, that holds a key about publishing."""
+    for key, value in table.items():
+        if key in Stated.model_fields:
+            yield place
+        elif isinstance(value, dict):
+            yield from _places_of_keys(value, *place, key)
 
 
 def _stated(tables: dict[str, dict[str, Any]], section: str) -> dict[str, Stated]:

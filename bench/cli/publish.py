@@ -57,3 +57,5 @@ def command(
     if push:
         update.push()
     echo(f"Pushed it to {remote}." if push else "Nothing was pushed; --push does that.")
+    if warning := update.history_warning():
+        echo(warning)

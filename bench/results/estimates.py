@@ -55,10 +55,10 @@ def coverage(runs: Sequence[Predictions], reasons: dict[str, int]) -> Coverage:
 
 
 def family_table(scores: Scores) -> Families:
-    sizes = Counter(family for family in scores.families if family is not None)
+    sizes = Counter(filter(None, scores.families))
     names = sorted(sizes, key=lambda name: (-sizes[name], name))
-    position = {name: index for index, name in enumerate(names)}
-    codes = np.array([position.get(family or "", -1) for family in scores.families])
+    position = {None: -1} | {name: index for index, name in enumerate(names)}
+    codes = np.fromiter(map(position.__getitem__, scores.families), int)
     described = [describe_family(name) for name in names]
     types = sorted({family.type for family in described if family.type})
 
@@ -68,8 +68,10 @@ def family_table(scores: Scores) -> Families:
         if (values := scores.by_rna(metric)) is None:
             return None
         among = (codes >= 0) & metric.counted(values, "family")
-        means = dict(zip(np.unique(codes[among]), scores.by_family(metric, codes, among), strict=True))
-        return [round(float(means[code]), TABLE_DIGITS) if code in means else None for code in range(len(names))]
+        means = dict(
+            zip(np.unique(codes[among]).tolist(), scores.by_family(metric, codes, among).tolist(), strict=True)
+        )
+        return [round(means[code], TABLE_DIGITS) if code in means else None for code in range(len(names))]
 
     return Families(
         name=names,

@@ -1,18 +1,18 @@
-"""What of a user's own config a result may hold, and which finished jobs stay out of git."""
+"""What of a user's own config a result may hold, and which files stay out of git."""
 
 import hashlib
 import json
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from bench.errors import UserError
+from bench.errors import failing
 from bench.hashing import texts_in
 from bench.results.records import FilesRead
-from bench.results.schema import Result
-from bench.results.store import Store
+from bench.results.schema import FORMAT_VERSION, Environment, Result
+from bench.results.store import Store, readable
 from bench.settings import without_folders
 
 HASHED = "scrypt:"  # opens a value that stands for another
@@ -45,6 +45,16 @@ def conceal(result: Result) -> None:
         changed = departures(result, "model")
         model.settings = hashed(model.settings, model.kind, changed if model.built_in else model.settings)
         result.non_standard |= {f"model.{key}": value for key, value in hashed(changed, model.kind, changed).items()}
+        if is_hashed(model.settings.get("version_command")):
+            for environment in result.provenance.environments:
+                if printed := environment.packages.get("program"):
+                    model.revision = " ".join(model.revision.replace(printed, "", 1).split())
+                conceal_version(environment)
+
+
+def conceal_version(environment: Environment) -> None:
+    """What a `version_command` prints is as private as the command."""
+    environment.packages = _with_hashes(environment.packages, ["program"])
 
 
 def departures(result: Result, part: str) -> dict[str, Any]:
@@ -74,15 +84,35 @@ def _slow_hash(text: str) -> str:
     return HASHED + hashlib.scrypt(text.encode(), salt=b"bench config", n=2**14, r=8, p=1, dklen=8).hex()
 
 
-def withdraw_jobs(store: Store, task: str, model: str | None = None) -> int:
-    """Move a model's finished jobs, or all of a task's, to where git ignores them. Returns how many were moved."""
-    paths = list(store.job_folder(task, "", private=False).glob(f"{model or '*'}/*.json.gz"))
-    if paths:
-        store.hide_structures_from_git()
-    try:
+def withdraw(store: Store, task: str, model: str | None = None) -> None:
+    """Make what is stored of a task private, or only of one model or config table. It takes the store's lock.
+
+    Its results then say so themselves, so a site keeps it back with any config or none. Its jobs move to where git
+    ignores them, and so do a task's other files that name RNAs.
+    """
+    folder = store.root / task
+    store.hide_structures_from_git()
+    with failing(f"cannot move the private files of {folder} out of git's sight", OSError), store.lock():
+        models, paths = {model or "*"}, sorted(folder.glob("*.json"))
         for path in paths:
-            with suppress(FileNotFoundError):  # another run has just moved it
-                os.renames(path, store.job_folder(task, path.parent.name, private=True) / path.name)
-    except OSError as error:
-        raise UserError(f"cannot move {error.filename} out of git's sight: {error.strerror}") from None
-    return len(paths)
+            if not (result := readable(path)) or model not in (None, result.model.name, result.model.table):
+                continue
+            models.add(result.model.name)
+            about = result.model if model else result.task
+            can_be_numbered = not result.partial or store.references_path(result.task).is_file()
+            if (about.publish_structures or result.format_version != FORMAT_VERSION) and can_be_numbered:
+                about.publish_structures = False
+                conceal(result)
+                store.save(path, result)
+        hidden = {path for name in models for path in folder.glob(f"folds/{name}/*.json.gz")}
+        if not model:
+            in_use = b"".join(map(Path.read_bytes, paths))
+            hidden.update(path for path in folder.glob("rnas/*.json.gz") if path.name.encode() not in in_use)
+            for name in ("audit", "sweeps"):
+                (folder / "structures" / name).mkdir(parents=True, exist_ok=True)  # later ones go there too
+                hidden.update(folder.glob(f"{name}/*.json.gz"))
+        for path in hidden:
+            os.renames(path, folder / "structures" / path.relative_to(folder))
+
+
+withdraw_jobs = withdraw

@@ -19,7 +19,20 @@ UnpairedScores = list[list[float] | None]  # on a reactivity task: for each RNA,
 
 
 def expand(structures: Sequence[Structure | None]) -> list[Pairs | None]:
-    return [None if structure is None else from_compact(structure) for structure in structures]
+    """The pairs of each. Most have only round brackets, and reading those all at once is several times faster."""
+    plain = [one for one in structures if one and not one.strip("(.)")]
+    symbols = np.frombuffer("".join(plain).encode(), np.uint8)
+    steps = (symbols == ord("(")).astype(np.int32) - (symbols == ord(")"))
+    depth, lengths = steps.cumsum(), np.array(list(map(len, plain)), int)
+    starts, known = lengths.cumsum() - lengths, {}
+    if plain and depth.min() >= 0 and not depth[starts + lengths - 1].any():  # or else `from_compact` finds the fault
+        # At each depth, opening and closing brackets take turns.
+        brackets = np.flatnonzero(steps)
+        pairs = brackets[np.argsort((depth + (steps < 0))[brackets], kind="stable")].reshape(-1, 2)
+        pairs = pairs[np.argsort(pairs[:, 0])]
+        parts = np.split(pairs, np.searchsorted(pairs[:, 0], starts[1:]))
+        known = {one: part - start for one, part, start in zip(plain, parts, starts, strict=True)}
+    return [None if one is None else known[one] if one in known else from_compact(one) for one in structures]
 
 
 def stored_predictions(structures: Sequence[Structure | None], unpaired: UnpairedScores) -> list[Prediction | None]:
@@ -73,8 +86,8 @@ class References(Stored):
 
     def rnas(self) -> list[Rna]:
         measured = (np.array(values, dtype=np.float64) for values in self.reactivity)
-        rows = zip_longest(self.id, self.sequence, self.structure, measured)
-        return [Rna(name, bases, from_compact(pairs), reactivity=values) for name, bases, pairs, values in rows]
+        rows = zip_longest(self.id, self.sequence, expand(self.structure), measured)
+        return [Rna(name, bases, pairs, reactivity=values) for name, bases, pairs, values in rows]
 
 
 class PredictedStructures(Stored):

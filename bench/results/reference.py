@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from bench.results.records import Audit, Cost, Sweep
+from bench.results.records import Audit, Sweep
 from bench.results.schema import Result, TaskInfo
 from bench.results.store import REFERENCE_FOLDER, Store, load
 
@@ -60,13 +60,10 @@ def _renamed(result: Result, in_use: set[str]) -> Result:
 
 
 class StoreWithReference(Store):
-    """A results folder that falls back on the reference's audits, costs and sweeps, to go beside `with_reference`."""
+    """A results folder that falls back on the reference's audits and sweeps, to go beside `with_reference`."""
 
     def audit(self, task: TaskInfo) -> Audit | None:
         return super().audit(task) or reference_store().audit(task)
-
-    def costs(self) -> dict[str, Cost]:
-        return reference_store().costs() | super().costs()
 
     def sweeps(self) -> list[Sweep]:
         everything = [*reference_store().sweeps(), *super().sweeps()]

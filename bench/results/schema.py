@@ -50,11 +50,17 @@ class TaskInfo(Stored):
     families_are: Annotated[str, Field(exclude_if=lambda word: word == "families")] = "families"
     inputs: Annotated[list[Input], ADDED] = []  # what it offers a model besides the sequence
     left_out: Annotated[list[str], ADDED] = []  # the invalid records that `skip_invalid` left out of its data
+    numbered: Annotated[bool, ADDED] = False  # numbers stand in for its RNAs' ids, which are private
     truth: Annotated[Truth, Field(exclude_if=lambda truth: truth == "pairs")] = "pairs"
 
     @property
     def label(self) -> str:
         return self.title or self.name
+
+    @property
+    def has_own_data(self) -> bool:
+        """The user's, rather than a built-in dataset."""
+        return "data" in self.settings
 
     @property
     def scorings(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from glob import escape
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from filelock import FileLock
 from pydantic import ValidationError
@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from bench.atomic import write_atomically
 from bench.errors import Damaged, UserError
 from bench.hashing import digest
-from bench.results import packing
+from bench.results import numbering, packing
 from bench.results.migrations import migrate
 from bench.results.packing import Content
 from bench.results.records import Audit, Cost, Costs, JobRecord, PredictedStructures, References, Sweep
@@ -57,10 +57,24 @@ def load(path: Path, schema: type[StoredT]) -> StoredT:
     with suppress(AttributeError, KeyError, TypeError):  # a damaged file; the schema says how
         migrate(content, schema)
     try:
-        return schema.model_validate(content)
+        stored = schema.model_validate(content)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}") from None
+    if isinstance(stored, Result) and stored.task.numbered and (ids := _test_ids(path.parent, stored.task)):
+        return cast(StoredT, numbering.with_ids(stored, ids))
+    return stored
+
+
+def _test_ids(task_folder: Path, task: TaskInfo) -> list[str] | None:
+    """Those of the whole test set, if its references are here."""
+    with suppress(UserError):
+        return load(_references_path(task_folder, task), References).id
+    return None
+
+
+def _references_path(task_folder: Path, task: TaskInfo) -> Path:
+    return task_folder / "structures" / f"reference-{task.subset_hash}.json.gz"
 
 
 def _unpacked(path: Path, shared_name: str, own: str) -> Content:
@@ -123,7 +137,10 @@ class Store:
             write_atomically(ignore_file, b"\n".join([*rules, _IGNORED.encode()]))
 
     def save(self, path: Path, stored: Stored) -> None:
+        """Always in today's format, and without the ids of private RNAs."""
         self.hide_structures_from_git()
+        if isinstance(stored, Result):
+            stored = self.without_private_ids(stored)
         content = stored.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
         if isinstance(stored, Result) and packing.is_worth_packing(content):
             shared, own = packing.take_columns(content)
@@ -132,6 +149,18 @@ class Store:
                 _write(path.parent / name, {"format_version": FORMAT_VERSION, "rnas": shared})
             content |= {packing.SHARED: name, packing.OWN: own}
         _write(path, content)
+
+    def without_private_ids(self, result: Result) -> Result:
+        task = result.task
+        if not numbering.shows_private_ids(task):
+            return result
+        ids = _test_ids(self.root / task.name, task) if result.partial else result.rnas.id
+        if not ids:
+            raise UserError(
+                f"{self.result_path(task.name, result.model.name)}: it lacks some folds, so its private RNAs cannot be "
+                "numbered without the task's structures; run that model again, or `bench remove` it"
+            )
+        return numbering.with_numbers(result, ids)
 
     def lock(self) -> FileLock:
         """Held while a result is put together, so that two runs cannot write theirs out of order."""
@@ -161,7 +190,7 @@ class Store:
         return next((load(path, JobRecord) for path in self.job_paths(task, model, key)), None)
 
     def references_path(self, task: TaskInfo) -> Path:
-        return self.root / task.name / "structures" / f"reference-{task.subset_hash}.json.gz"
+        return _references_path(self.root / task.name, task)
 
     def references(self, task: TaskInfo) -> References | None:
         path = self.references_path(task)
@@ -175,12 +204,18 @@ class Store:
         found = load(path, PredictedStructures) if path.is_file() else None
         return found if found and found.jobs == result.provenance.jobs else None
 
+    def _study_folder(self, task: str, name: str) -> Path:
+        """Audits and sweeps name RNAs, so once a task has been private they lie where git ignores them."""
+        private = self.root / task / "structures" / name
+        return private if private.is_dir() else self.root / task / name
+
     def audit_path(self, task: str, folds_hash: str) -> Path:
-        return self.root / task / "audit" / f"{folds_hash}.json.gz"
+        return self._study_folder(task, "audit") / f"{folds_hash}.json.gz"
 
     def audit(self, task: TaskInfo) -> Audit | None:
         path = self.audit_path(task.name, task.folds_hash)
-        return load(path, Audit) if path.is_file() else None
+        found = load(path, Audit) if path.is_file() else None
+        return found.model_copy(update={"id": numbering.numbers(len(found.id))}) if found and task.numbered else found
 
     @property
     def costs_path(self) -> Path:
@@ -191,11 +226,12 @@ class Store:
         return load(self.costs_path, Costs).models if self.costs_path.is_file() else {}
 
     def sweep_path(self, sweep: Sweep) -> Path:
-        return self.root / sweep.task / "sweeps" / f"{sweep.name}.json.gz"
+        return self._study_folder(sweep.task, "sweeps") / f"{sweep.name}.json.gz"
 
     def save_sweep(self, sweep: Sweep) -> Path:
         self.save(self.sweep_path(sweep), sweep)
         return self.sweep_path(sweep)
 
     def sweeps(self) -> list[Sweep]:
-        return [load(path, Sweep) for path in sorted(self.root.glob("*/sweeps/*.json.gz"))]
+        folders = (self._study_folder(task.name, "sweeps") for task in sorted(self.root.glob("*")))
+        return [load(path, Sweep) for folder in folders for path in sorted(folder.glob("*.json.gz"))]

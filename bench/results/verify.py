@@ -1,20 +1,22 @@
 """`bench verify`: recompute a result's numbers from its counts, and its counts from the structures."""
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bench.cache import ArrayCache, program_key
 from bench.data.splits import content_hash
 from bench.errors import UserError
-from bench.hashing import digest
+from bench.hashing import digest, digest_path
 from bench.results import estimates
-from bench.results.records import JobRecord, Structure, UnpairedScores, stored_predictions
+from bench.results.records import JobRecord, References, Structure, UnpairedScores, stored_predictions
 from bench.results.schema import Result, metric_suffix
 from bench.results.store import Store, load
 from bench.scoring.counts import COUNT_NAMES
@@ -34,33 +36,55 @@ def verify(path: Path) -> tuple[list[str], bool]:
     try:
         result, store = load(path, Result), Store(path.parent.parent)
         problems = list(_in_the_file(result, path, METRICS))
-        references, predicted = store.references(result.task), store.predicted(result)
+        references, predicted = store.references_path(result.task), store.predicted(result)
         runs = [_from_jobs(result, store, seed) for seed in range(len(result.seeds.values) if result.seeds else 1)]
         if predicted and runs[0] and (predicted.structure, predicted.unpaired) != runs[0]:
             problems.append("its finished folds hold other structures than the ones that were scored")
         if predicted:
             runs[0] = predicted.structure, predicted.unpaired
-        if references and runs[0]:
-            problems += _against_structures(result, references.rnas(), runs)
-        return problems, bool(references and runs[0])
+        if not (references.is_file() and runs[0]):
+            return problems, False
+        rnas, subset_hash = _reference_rnas(references, digest_path(references))
+        if subset_hash != result.task.subset_hash:
+            return [*problems, "the reference structures beside it are not those of its subset_hash"], True
+        return [*problems, *_against_structures(result, rnas, runs)], True
     except UserError as error:
         return [str(error).removeprefix(f"{path}: ")], False
     except (ValueError, IndexError) as error:
         return [f"the structures beside it do not fit it ({error})"], False
 
 
+@lru_cache(maxsize=1)  # every result of a task asks for the same ones
+def _reference_rnas(path: Path, _file_hash: str) -> tuple[list[Rna], str]:
+    rnas = load(path, References).rnas()
+    return rnas, content_hash(rnas)
+
+
 def trusted(store: Store, tasks: Collection[str] | None = None) -> list[Result]:
-    """The results of these tasks, or of all, once each is checked against its own counts and against the others."""
+    """The results of these tasks, or of all, once each is checked against its own counts and against the others.
+
+    A file that has passed is not checked against its counts again until it changes.
+    """
     paths = [path for path in store.result_paths() if tasks is None or path.parent.name in tasks]
-    results = {path: load(path, Result) for path in paths}
-    for path, result in results.items():
+    results, passed = {}, ArrayCache("trusted")
+    for path in paths:
+        results[path] = result = load(path, Result)
+        if (receipt := digest([program_key(), path.parts[-2:], digest_path(path)])) in passed:
+            continue
         # All intervals would take several times as long.
         headlines = [metric_named(name) for name in result.task.scorings.values()]
         if problem := next(_in_the_file(result, path, headlines), None):
             raise UserError(f"{path}: {problem}; restore the file, or delete it and run the model again")
+        passed.save(receipt, {})
     if copied := copies(results):
         path = min(copied)
         raise UserError(f"{path}: {copied[path]}; delete the copy, or run the model under its new name")
+    # Where the ids behind one result's numbers are not here, the others must go by numbers too.
+    numbered = {(result.task.name, result.task.subset_hash) for result in results.values() if result.task.numbered}
+    for path, result in results.items():
+        if (result.task.name, result.task.subset_hash) in numbered:
+            result.task.publish_structures = False
+            results[path] = store.without_private_ids(result)
     return list(results.values())
 
 
@@ -85,16 +109,16 @@ def _in_the_file(result: Result, path: Path, with_intervals: Collection[Metric])
 
 
 def _differences(name: str, stored: Any, computed: Any, tolerance: float = TOLERANCE) -> Iterator[str]:
+    if stored == computed:
+        return
     if isinstance(stored, dict) and isinstance(computed, dict):
         for key in stored | computed:
             yield from _differences(f"{name}.{key}", stored.get(key), computed.get(key), tolerance)
     elif isinstance(stored, list) and isinstance(computed, list) and len(stored) == len(computed):
         for index, (one, other) in enumerate(zip(stored, computed, strict=True)):
             yield from _differences(f"{name}[{index}]", one, other, tolerance)
-    elif stored != computed:
-        both_floats = isinstance(stored, float) and isinstance(computed, float)
-        if not (both_floats and math.isclose(stored, computed, abs_tol=tolerance)):
-            yield f"{name} is {str(stored)[:60]} but recomputes to {str(computed)[:60]}"
+    elif not (type(stored) is type(computed) is float and math.isclose(stored, computed, abs_tol=tolerance)):
+        yield f"{name} is {str(stored)[:60]} but recomputes to {str(computed)[:60]}"
 
 
 def _impossible(known: Evidence) -> np.ndarray:
@@ -120,7 +144,7 @@ def _against_counts(result: Result, with_intervals: Collection[Metric]) -> Itera
         if len(impossible := _impossible(run)):
             yield f"the counts of {ids[impossible[0]]!r} are impossible"
             return
-    if ids != sorted(set(ids)):
+    if not all(map(operator.lt, ids, ids[1:])):
         yield "its RNAs are repeated or out of order"
     yield from _against_metrics(result, scores, with_intervals)
     described = {"label", "type", "types"}
@@ -137,7 +161,7 @@ def _against_counts(result: Result, with_intervals: Collection[Metric]) -> Itera
     if result.seeds or result.runs:
         stated = result.seeds.values if result.seeds else []
         values = Scores(runs, scores.families).run_means(result.task.headline_metric, result.task.headline)
-        known = [value or 0.0 for value in values] + (stated[1:] if not result.runs else [])  # format 2 stored no runs
+        known = [value or 0.0 for value in values] + (stated[1:] if not result.runs else [])  # it may hold only these
         spread = estimates.seeds(known, result.headline_key, averaged=result.run_count > 1)
         yield from _differences("seeds", result.seeds and result.seeds.model_dump(), spread.model_dump())
 
@@ -150,10 +174,10 @@ def _against_metrics(result: Result, scores: Scores, with_intervals: Collection[
         yield f"metrics.{name} is no metric of this result"
     for name, (metric, unit) in means.items():
         stored = result.metrics.get(name)
-        if not stored and not metric.required:  # it was added after this result was made
+        if not stored and not metric.required:  # a metric may be added to bench after a result is made
             continue
         if stored and name in whole:
-            yield from _differences(f"metrics.{name}", asdict(stored), asdict(whole[name]))
+            yield from _differences(f"metrics.{name}", vars(stored), vars(whole[name]))
         else:
             yield from _differences(f"metrics.{name}.value", stored and stored.value, scores.mean(metric, unit))
 
@@ -165,7 +189,7 @@ def _from_jobs(result: Result, store: Store, seed: int) -> Predicted | None:
         record = store.job(result.task.name, result.model.name, key)
         if record and seed:
             record = store.job(result.task.name, result.model.name, digest(record.inputs | {"seed": str(seed)}))
-        if not record:
+        if not record or record.copied_from:  # a copy's pairs follow from the training RNAs, which are not here
             return None
         records.append(record)
     if len(records) == 1 or not result.rnas.fold:
@@ -177,9 +201,6 @@ def _from_jobs(result: Result, store: Store, seed: int) -> Predicted | None:
 
 def _against_structures(result: Result, rnas: list[Rna], stored: list[Predicted | None]) -> Iterator[str]:
     """`stored` has each run's predictions, where they are here."""
-    if content_hash(rnas) != result.task.subset_hash:
-        yield "the reference structures beside it are not those of its subset_hash"
-        return
     scored = set(result.rnas.id)
     rnas = [rna for rna in rnas if rna.id in scored]
     runs = {seed: stored_predictions(*predicted) for seed, predicted in enumerate(stored) if predicted}

@@ -1,10 +1,8 @@
 """No command replaces or deletes a file that bench did not write."""
 
-import gzip
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -44,19 +42,9 @@ def test_a_result_that_was_cut_short_is_written_again(toy):
     assert Path("results/toy/m.json").read_bytes() == whole
 
 
-def released_site():
-    """As an earlier release left it, whose marker lists whole folders."""
-    history = gzip.decompress((ROOT / "tests/fixtures/released-gh-pages.fast-export.gz").read_bytes())
-    subprocess.run(["git", "init", "-q", "site"], check=True)
-    subprocess.run(["git", "-C", "site", "fast-import", "--quiet"], input=history, check=True)
-    subprocess.run(["git", "-C", "site", "checkout", "-q", "gh-pages"], check=True)
-    shutil.rmtree("site/.git")
-
-
-@pytest.mark.parametrize("first_build", [lambda: bench("build-site"), released_site], ids=["this", "released"])
-def test_a_build_keeps_the_users_files_and_drops_its_own_stale_ones(first_build):
+def test_a_build_keeps_the_users_files_and_drops_its_own_stale_ones():
     shutil.copytree(ROOT / "tests/fixtures/format-1", "results")
-    first_build()
+    bench("build-site")
     theirs = ["assets/logo.svg", "assets/mine.js", "models/notes.html", "tasks/toy/tables/mine.csv", "tasks/x/y", "a"]
     for name in theirs:
         write(f"site/{name}", "mine")

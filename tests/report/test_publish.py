@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, TOY_TASK, bench, files_in, run_config, start, write
 
-from bench import UserError, build_site
+from bench import UserError, build_site, load_results
 from bench.results import reference
 from bench.results.store import Store
 
@@ -134,13 +134,36 @@ def test_an_unpushed_site_cannot_carry_private_structures_out(repository, reques
     assert git("rev-list", "--count", "origin/gh-pages") == "1"
 
 
+def test_publish_says_that_history_holds_what_is_now_private_and_its_advice_removes_it(repository):
+    sequence = Store(Path("results")).references(load_results()[0].task).sequence[0]
+
+    def history_holds_it():
+        remote = "--git-dir", "../remote.git"
+        return sequence in git(*remote, "log", "-p", "gh-pages", "--", "tasks", "models")
+
+    assert "history" not in bench("publish", "--push").out
+    write("bench.toml", TOY_TASK + "publish_structures = false")
+    said = bench("publish", "--push").out.partition("The history of gh-pages still holds structures of 'toy'")[2]
+    assert history_holds_it()
+    subprocess.run(" && ".join(said.splitlines()[1:3]), shell=True, check=True)
+    assert "history" not in bench("publish", "--push").out and not history_holds_it()
+
+
+def test_ids_that_an_earlier_site_showed_count_as_private_once_they_are_numbered(repository, monkeypatch):
+    write("bench.toml", TOY_TASK + "publish_structures = false")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Store, "without_private_ids", lambda _, result: result)
+        bench("publish", "--push")
+    assert "still holds the ids in tasks/toy" in bench("publish").out
+
+
 def test_own_data_is_not_published_until_the_config_says(repository):
     for config in (TOY_TASK, ""):
         write("bench.toml", config)
         for option in ("--push", "--dry-run"):
             assert "under [tasks.toy], set publish_structures" in bench("publish", option, code=2).err
     write("bench.toml", TOY_TASK + "publish_structures = false")
-    assert "toy, ids and scores only: " in bench("publish", "--dry-run").out
+    assert "toy, scores only: " in bench("publish", "--dry-run").out
     assert not git("branch", "--list", "gh-pages")
     bench("publish", "--push")
     assert "tasks/toy/index.html" in files_on("origin/gh-pages")
@@ -227,9 +250,16 @@ def test_removing_a_model_deletes_nothing_and_can_be_undone(results):
 def test_results_from_before_a_task_was_made_private_do_not_show_it(toy):
     run_config(TOY_TASK + "[models.rnafold]\n")
     run_config(TOY_TASK + "test_size = 5\npublish_structures = false\n[models.rnafold-mea]\n")
-    assert "the site would show them" in bench("remove", "rnafold-mea", code=2).err
+    bench("remove", "rnafold-mea")
+    Path("bench.toml").unlink()
     published = b"".join(files_in(build_site().parent).values())
     assert not any(rna.sequence.encode() in published for rna in toy)
+
+
+def test_the_only_result_that_says_that_its_task_is_private_is_not_removed(results):
+    path = Path("results/toy/rnafold-mea.json")
+    write(path, path.read_text().replace('"publish_structures":true', '"publish_structures":false', 1))
+    assert "the site would show them" in bench("remove", "rnafold-mea", code=2).err
 
 
 def test_the_reference_results_join_the_site_only_when_asked(repository, monkeypatch):

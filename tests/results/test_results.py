@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 from helpers import ROOT, TOY_TASK, bench, result, run_config, write
 
+from bench import UserError
+from bench.results.records import expand
 from bench.results.schema import FORMAT_VERSION
 from bench.scoring.measures import MEASURES, Measure, each
 from bench.settings import without_folders
+from bench.structure.dotbracket import from_compact
 
 FIXTURE = ROOT / "tests/fixtures/format-1"
 
@@ -147,3 +150,20 @@ def test_publish_commits_to_gh_pages_and_pushes_only_when_told(monkeypatch, tmp_
         and git(*remote, "show", "gh-pages:CNAME") == "example.org"
     )
     assert "rnafold-mea" in git(*remote, "show", "gh-pages:models.html")
+
+
+def test_structures_read_together_give_the_pairs_that_each_gives_alone():
+    structures = ["((..))(.)", "...", None, "([.)]", "(.(.)(.))", "1-9 1-10", "", "()", "((..))(.)"]
+    for together, structure in zip(expand(structures), structures, strict=True):
+        assert together is None if structure is None else together.tolist() == from_compact(structure).tolist()
+    for damaged in (["((.", ".))"], ["()", ")("]):
+        with pytest.raises(UserError, match="unbalanced"):
+            expand(damaged)
+
+
+def test_a_result_that_has_passed_is_refused_once_it_is_edited():
+    edited(lambda stored: None)
+    bench("table")
+    edited(lambda stored: stored["metrics"]["bp_f1_probe"].update(ci_high=0.99))
+    for _ in range(2):
+        assert "ci_high is 0.99" in bench("table", code=2).err

@@ -35,8 +35,8 @@ jobs:
           pip install uv
           uv pip install --system --torch-backend cpu "${BENCH_SOURCE:?set BENCH_SOURCE in this workflow}"
       - name: Put back the structures that git ignores
-        # A model that cannot run here keeps its committed scores, and loses only its diagrams.
-        run: bench run-all --no-training || test $? -eq 1
+        # A result whose data or predictions are not here keeps its committed scores, and loses only its diagrams.
+        run: bench restore || test $? -eq 1
       - run: bench verify
       - name: Stop unless bench.toml says whether your own data may be shown
         run: bench publish --dry-run

@@ -1,6 +1,7 @@
 """Committing a site to a branch. Only a branch that bench made is written to, and only its own files are replaced."""
 
 import json
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from bench.report.publishing.git import (
     tree_of_folder,
 )
 
-MESSAGE = "Publish the site"  # every release has written this, and it is how we know our commits
+MESSAGE = "Publish the site"  # it is how we know our commits
 
 
 def check_repository(branch: str) -> None:
@@ -58,6 +59,19 @@ class Update:
                     f"commit {commit[:8]} of {self.branch!r} was never pushed, and holds {private} that the site now "
                     f"leaves out; set it aside with `git branch -m {self.branch} {self.branch}-old`, and publish again"
                 )
+
+    def history_warning(self) -> str:
+        """Empty unless the site that it replaces, here or at the remote, shows something that may now be private."""
+        tips = filter(None, dict.fromkeys([self.pushed, self.local]))
+        if not (private := next(filter(None, (since_withheld(tip, self.tree) for tip in tips)), None)):
+            return ""
+        steps = [["git", "push", self.remote, "--delete", self.branch]] if self.pushed else []
+        steps.append(["git", "branch", "-m", self.branch, f"{self.branch}-old"])
+        return (
+            f"The history of {self.branch} still holds {private}, which the site now leaves out. To remove it, run\n  "
+            + "\n  ".join(map(shlex.join, steps))
+            + f"\nand publish again. Files of your own, such as a CNAME, stay on {self.branch}-old; never push that."
+        )
 
     def commit(self) -> bool:
         """Whether there was anything new to commit."""

@@ -1,8 +1,11 @@
 """What a site in git shows, and what another one shows besides."""
 
+from functools import partial
+
 from bench.data.task_settings import BUILT_IN_TASKS
 from bench.report.pages.explorer import INDEX, drawn_structures
 from bench.report.publishing.git import entries, git, resolve
+from bench.results.numbering import PREFIX
 from bench.results.privacy import FREE_TEXT, HASHED
 
 # By task: whether the site draws each model's structures, and under None the task's own.
@@ -22,7 +25,7 @@ def in_words(site: Contents) -> list[str]:
     lines = []
     for task, drawn in site.items():
         models = [name + (" (scores only)" if drawn[None] and not drawn[name] else "") for name in drawn if name]
-        shown = "with its sequences and structures" if drawn[None] else "ids and scores only"
+        shown = "with its sequences and structures" if drawn[None] else "scores only"
         lines.append(f"{task}, {shown}: {', '.join(models)}")
     return lines
 
@@ -41,11 +44,18 @@ def since_withheld(commit: str, tree: str) -> str | None:
         own_and_gone = task not in now and task not in BUILT_IN_TASKS
         if hidden or (own_and_gone and drawn[None]):
             return f"structures of {task!r}"
+    numbered_since = _indexes(tree, f'"{PREFIX}') & _indexes(commit) - _indexes(commit, f'"{PREFIX}')
+    if numbered_since:
+        return f"the ids in {min(numbered_since)}"
     hashed_since = _model_pages(tree, HASHED) & _model_pages(commit) - _model_pages(commit, HASHED)
     gone = _model_pages(commit, _IN_CLEAR) - _model_pages(tree)
     return next((f"config values in {page}" for page in sorted(hashed_since | gone)), None)
 
 
-def _model_pages(tree: str, pattern: str = "") -> set[str]:
-    found = git("grep", "--full-name", "-lE", "-e", pattern, tree, "--", ":/models/*.html", check=False)
+def _files(among: str, tree: str, pattern: str = "") -> set[str]:
+    """Those of a site's files that hold the pattern."""
+    found = git("grep", "--full-name", "-lE", "-e", pattern, tree, "--", f":/{among}", check=False)
     return {line.partition(":")[2] for line in found.splitlines()}
+
+
+_model_pages, _indexes = partial(_files, "models/*.html"), partial(_files, f"tasks/*/{INDEX}")
