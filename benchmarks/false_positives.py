@@ -1,12 +1,15 @@
 """How often the paired test calls a difference significant when there is none. It should be 5 % at most.
 
 Each simulated RNA's difference is its family's effect plus its own noise. The families' sizes are two lopsided designs
-and those of the committed results. The last table adds the noise of training, which moves all of a run's RNAs alike.
+and those of the committed results. The last two tables add the noise of training, which moves all of a run's RNAs
+alike: to both models, and then to one that is set against a fixed baseline.
 
     python benchmarks/false_positives.py
 """
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -19,6 +22,7 @@ TRIALS = 10_000
 SHARED = (0, 0.5, 0.9)  # of the variance, within a family
 LOPSIDED = {"200 + 19 × 5": [200] + [5] * 19, "80, 15 and 5": [80, 15, 5]}
 RNAS, SD_OF_A_DIFFERENCE, SD_OF_A_RUN = 100, 0.1, 0.012
+AGAINST_A_BASELINE = list(product((100, 1305), (0.003, 0.01, 0.03, 0.1)))  # RNAs, and the SD between runs
 
 
 def designs() -> dict[str, Integers]:
@@ -44,15 +48,15 @@ def rate(families: Integers, shared: float, *, by_family: bool = True) -> str:
     return f"{100 * hits / TRIALS:.1f} %"
 
 
-def rates_with_training_noise(runs: int) -> list[str]:
-    """Two equal models, each the mean of `runs` training runs: with their spread in the test, and without."""
-    random, zero, hits = np.random.RandomState(0), Mean.of(np.zeros(RNAS)), np.zeros(2)
+def rate_with_training_noise(runs: int, rnas: int, sd: float, *, trained: int, counted: bool = True) -> str:
+    """Of two equal models, `trained` are each the mean of `runs` runs. The test knows their spread if `counted`."""
+    random, zero, hits = np.random.RandomState(0), Mean.of(np.zeros(rnas)), 0
     for _ in range(TRIALS):
-        first, second = random.normal(scale=SD_OF_A_RUN, size=(2, runs))
-        gaps = Mean.of(random.normal(first.mean() - second.mean(), SD_OF_A_DIFFERENCE, size=RNAS))
-        spreads = [Spread(float(scores.std(ddof=1)), runs, runs) for scores in (first, second)]
-        hits += [paired(gaps, zero, spreads).p < ALPHA, paired(gaps, zero).p < ALPHA]
-    return [f"{100 * count / TRIALS:.1f} %" for count in hits]
+        models = random.normal(scale=sd, size=(trained, runs))
+        gaps = Mean.of(random.normal(models[0].mean() - models[1:].sum() / runs, SD_OF_A_DIFFERENCE, size=rnas))
+        spreads = [Spread(float(scores.std(ddof=1)), runs, runs) for scores in models if counted]
+        hits += paired(gaps, zero, spreads).p < ALPHA
+    return f"{100 * hits / TRIALS:.1f} %"
 
 
 def print_row(*cells: object) -> None:
@@ -71,7 +75,13 @@ def main() -> None:
     print_row("training runs of each model", "with their spread", "without")
     print_row(*["---"] * 3)
     for runs in (2, 3, 5):
-        print_row(runs, *rates_with_training_noise(runs))
+        both = partial(rate_with_training_noise, runs, RNAS, SD_OF_A_RUN, trained=2)
+        print_row(runs, both(), both(counted=False))
+    print()
+    print_row("runs, against a fixed baseline", *(f"{rnas:,} RNAs, SD {sd}" for rnas, sd in AGAINST_A_BASELINE))
+    print_row(*["---"] * (1 + len(AGAINST_A_BASELINE)))
+    for runs in (2, 3, 5):
+        print_row(runs, *(rate_with_training_noise(runs, *design, trained=1) for design in AGAINST_A_BASELINE))
 
 
 if __name__ == "__main__":

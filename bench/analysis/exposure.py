@@ -58,11 +58,10 @@ def exposure_of(result: Result, audit: Audit | None) -> Exposure:
         if nearest.leaked is not None:
             searched.append(flagged(nearest.leaked))
     if result.leakage:
-        searched.append(beyond_the_split := frozenset(result.leakage.leaked))
-        if result.leakage.identical is not None:  # without them, no leak is known to be just a relative
-            identical |= frozenset(result.leakage.identical)
-            in_the_split = (flagged(nearest.leaked) for nearest in (audit.against.values() if audit else ()))
-            beyond_the_split = beyond_the_split.difference(identical, *in_the_split)
+        searched.append(frozenset(result.leakage.leaked))
+        identical |= frozenset(result.leakage.identical)
+        in_the_split = (flagged(nearest.leaked) for nearest in (audit.against.values() if audit else ()))
+        beyond_the_split = searched[-1].difference(identical, *in_the_split)
     leaked = identical.union(*searched) if searched else None
     return Exposure(leaked, identical, beyond_the_split, _overlap(result), undeclared(result), result.task.size)
 

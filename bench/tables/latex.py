@@ -54,6 +54,10 @@ def as_latex(table: Table) -> Rendering:
     closing = _CLOSING + "\\clearpage\n" if len(layout.pages) > 1 else _CLOSING
     caption = rf"\caption{{{escaped(table.caption)}.}}"
     parts = [Part("% Needs \\usepackage{booktabs,graphicx}\n", 0, 0)]
+    if len(layout.pages) * len(layout.blocks) > 1:  # whichever float a download keeps first gets the table's number
+        continued = rf"\addtocounter{{table}}{{-1}}\caption[]{{{escaped(table.caption)}, continued.}}"
+        parts.append(Part(rf"\gdef\benchcaption{{{caption}\gdef\benchcaption{{{continued}}}}}" + "\n", 0, 0))
+        caption = r"\benchcaption"
     for page in layout.pages:
         for number, block in enumerate(layout.blocks):
             columns = [table.columns[index] for index in block]
@@ -66,5 +70,4 @@ def as_latex(table: Table) -> Rendering:
             body = [Part(opening, 0, 0), *_group_parts(table, page, number, len(block)), Part(closing, 0, 0)]
             float_number = parts[-1].page + 1
             parts += [part._replace(page=float_number) for part in body]
-            caption = rf"\addtocounter{{table}}{{-1}}\caption[]{{{escaped(table.caption)}, continued.}}"
     return Rendering(lines, parts)

@@ -43,7 +43,7 @@ def board():
     """The best score of all is made to come from SHAPE data, by a model that also claims to be the baseline."""
     shape = passed_off("squarna", name="shape", inputs=["reactivity"], sequence_only="rnafold", role="baseline")
     aligned = passed_off("copy-nearest", name="aligned", inputs=["alignment"], sequence_only="absent", role=None)
-    bases = passed_off("vienna-features", name="bases", readout="with-bases")
+    bases = passed_off("one-hot-3", name="bases", readout="with-bases", role=None)
     return Board("pdb", [shape, aligned, bases, *map(passed_off, ("rnafold", "linearfold-c", "one-hot-3"))])
 
 
@@ -85,7 +85,7 @@ def test_what_an_input_adds_is_the_paired_test_against_the_same_program(board):
 
 
 def test_dependency_maps_are_ranked_and_tested_by_average_precision():
-    first, second = (passed_off("rnafold-mea", name=name, readout="dependency") for name in "ab")
+    first, second = (passed_off("contrafold", name=name, readout="dependency") for name in "ab")
     # The first gets the worse F1 and the better average precision.
     first.rnas.counts["correct"] = [0] * 62
     second.rnas.values["bp_average_precision"] = [0.1] * 62

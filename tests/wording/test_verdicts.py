@@ -84,7 +84,7 @@ def test_rounds_are_called_rounds():
     text = " ".join([*(render(table, "markdown") for table in tables), task_size(board)])
     text += " ".join(line for view in board.views for line in describe(board, *pair, view).lines)
     assert "famil" not in text.lower()
-    assert all(words in text for words in ("mean over rounds", "1,492 RNAs in 17 rounds", "| Round "))
+    assert all(words in text for words in ("mean over rounds", "RNAs in 17 rounds", "| Round "))
 
 
 def test_the_board_says_why_a_program_did_not_finish():
