@@ -42,6 +42,10 @@ def program_key() -> str:
     return digest([(str(path), path.stat().st_mtime_ns) for path in sources])
 
 
+def remembered_text(folder: str, key: str, compute: Callable[[], str]) -> str:
+    return str(ArrayCache(folder).kept(key, lambda: {"text": np.array(compute())})["text"])
+
+
 class ArrayCache:
     """Named arrays under a key, one file each, so that any number of workers can share a folder.
 

@@ -4,12 +4,18 @@ import hashlib
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from functools import partial
+from glob import glob
+from itertools import takewhile
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
+
+_LARGE = 2**20  # bytes; a smaller file is hashed about as fast as its hash could be looked up
+_SETTLED = 2  # seconds; a file system's clock may be this coarse, so a newer file could change again unseen
 
 
 def digest(value: object) -> str:
@@ -24,11 +30,20 @@ def slug(name: str) -> str:
 
 
 def digest_path(path: Path, leaving_out: Sequence[str] = ()) -> str:
-    """The hash of a file's bytes, or of a folder's visible files and their relative names."""
+    """The hash of a file's bytes, or of a folder's visible files and their relative names.
+
+    A large file is read again only when its size or time has changed.
+    """
     if path.is_dir():
         names = sorted(file.relative_to(path).as_posix() for file in _visible_files(path, leaving_out))
         return digest([(name, digest_path(path / name)) for name in names])
-    return digest_stream(partial(path.open, "rb"))
+    stat, compute = path.stat(), partial(digest_stream, partial(path.open, "rb"))
+    if stat.st_size < _LARGE or time.time() - stat.st_mtime < _SETTLED:
+        return compute()
+    from bench.cache import remembered_text
+
+    state = [str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+    return remembered_text("hashes", digest(state), compute)
 
 
 def digest_stream(opened: Callable[[], Any]) -> str:
@@ -47,6 +62,16 @@ def digest_named(names: Iterable[str], folder: Path, leaving_out: Sequence[str] 
         if os.path.isfile(path) or (os.path.isdir(path) and path.resolve() not in ever_changing):
             hashes.append(digest_path(path, leaving_out))
     return hashes
+
+
+def digest_matches(pattern: str, folder: Path) -> str | None:
+    """The hash of the file or folder at a path, or of all that a glob matches, with their names. None if nothing."""
+    path = folder / os.path.expanduser(pattern)
+    if path.exists():
+        return digest_path(path)
+    matches = sorted(glob(os.path.expanduser(pattern), root_dir=folder, recursive=True))
+    fixed = len(list(takewhile(lambda part: not re.search(r"[*?[]", part), path.parts)))
+    return digest([((folder / one).parts[fixed:], digest_path(folder / one)) for one in matches]) if matches else None
 
 
 def texts_in(value: object) -> Iterator[str]:

@@ -9,9 +9,12 @@ import signal
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent import futures
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
@@ -19,14 +22,35 @@ Task = TypeVar("Task")
 Message = TypeVar("Message")
 
 _SECONDS_TO_EXIT = 5
+_TASKS_AHEAD = 4  # for each one at once; what they give waits in memory until those before them are done
 
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 # Waits for the end of its input, then ends its process group. It is no thread, which C code could keep waiting.
 _LIFELINE = ["sh", "-c", "trap '' TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0"]
 
 
+@cache
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, which its affinity and its cgroup's quota limit."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def in_order(
+    submit: Callable[[Task], Future[list[Message]]], tasks: Iterable[Task], at_once: Callable[[], int]
+) -> Iterator[Message]:
+    """All that the tasks give, in order, as soon as each is done. The number at once may change as they run."""
+    waiting = deque(tasks)
+    begun: deque[Future[list[Message]]] = deque()
+    while waiting or begun:
+        running, allowed = [future for future in begun if not future.done()], at_once()
+        if begun and begun[0].done():
+            yield from begun.popleft().result()
+        elif waiting and len(running) < allowed and len(begun) < allowed * _TASKS_AHEAD:
+            begun.append(submit(waiting.popleft()))
+        else:
+            futures.wait(running, return_when=futures.FIRST_COMPLETED)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ import torch
 from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
+from bench.machine import cpu_name
 from bench.models.base import Context
 from bench.models.baselines.one_hot import one_hot
 from bench.probe.backend import TrainingExample
@@ -24,7 +25,6 @@ from bench.probe.probe import make_backend
 from bench.probe.reduction import fit_reduction
 from bench.probe.settings import ProbeSettings
 from bench.probe.training import train_head
-from bench.runner.execution.job import cpu_name
 from bench.workers import cores
 
 

@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.runner.execution.job import cpu_name
+from bench.machine import cpu_name
 
 CONFIG = """
 [tasks.many]

@@ -29,6 +29,7 @@ def evaluate(
     results: str | Path = "results",
     data_dir: str | Path | None = None,
     config: str | Path | None = None,
+    seeds: int = 1,
     **settings: Any,
 ) -> Result:
     """Score a live object, or the predictions at a path, on a task in this process. Store the result under `name`.
@@ -38,14 +39,14 @@ def evaluate(
     """
     from rich.console import Console
 
-    from bench.runner.single import Evaluation
+    from bench.runner.evaluation import Evaluation
 
     console = Console(stderr=True, markup=False, highlight=False)
     run = Evaluation(task, Path(config) if config else None, sources_in(data_dir), Store(Path(results)), console)
     paths = model if isinstance(model, list | tuple) else [model]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         return run.score_files(name, list(map(Path, paths)), settings)
-    return run.score_object(name, model, settings)
+    return run.score_object(name, model, settings, seeds)
 
 
 def compare(

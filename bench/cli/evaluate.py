@@ -32,7 +32,7 @@ def command(
     from bench.cli.terminal.standing import evaluation_record, print_standing
     from bench.data.sources import Sources
     from bench.results.store import Store
-    from bench.runner.single import Evaluation
+    from bench.runner.evaluation import Evaluation
 
     store = Store(results)
     run = Evaluation(task, config, Sources(data_dir), store, console(errors=True))

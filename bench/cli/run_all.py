@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, echo
 
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Jobs, Results
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Results
 from bench.cli.terminal.output import console, print_table
 
 if TYPE_CHECKING:
     from bench.results.schema import Result
-    from bench.runner.run import Plan
+    from bench.runner.plan import Plan
 
 
 def command(
@@ -22,11 +22,12 @@ def command(
     fold: Annotated[list[str] | None, Option(help="Run only this fold. Repeatable.")] = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
-    jobs: Jobs = 1,
+    jobs: Annotated[int | None, Option(min=1, help="Jobs to run at once; by default, as many as fit.")] = None,
     threads: Annotated[int | None, Option(min=1, help="The most threads for one job.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")] = None,
     seeds: Annotated[int, Option(min=1, help="Train this many times, and give the mean; a probe's stays seed 0.")] = 1,
     force: Annotated[bool, Option("--force", help="Run finished jobs again, and repair damaged files.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Keep what your own code finished in the last run.")] = False,
     no_training: Annotated[bool, Option("--no-training", help="Skip every job that would train or install.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would run and why.")] = False,
     no_audit: Annotated[bool, Option("--no-audit", help="Skip the audit of each task's training set.")] = False,
@@ -38,23 +39,26 @@ def command(
     from bench.runner.config.loader import load_config
     from bench.runner.execution.cluster import run_on_cluster
     from bench.runner.execution.local import run_in_workers
-    from bench.runner.forecast import forecasts
-    from bench.runner.run import make_plan, run_plan
+    from bench.runner.plan import Request, forecasts, make_plan
+    from bench.runner.run import run
 
-    store, loaded = Store(results), load_config(config, suite, task or (), model or ())
-    plan = make_plan(
+    store, sources, loaded = Store(results), Sources(data_dir), load_config(config, suite, task or (), model or ())
+    request = Request(
         loaded,
-        Sources(data_dir),
+        loaded.load_tasks(sources),
+        sources,
         store,
         seeds=seeds,
         folds=fold or (),
         force=force,
+        resume=resume,
         training=not no_training,
+        audit=not no_audit,
         device=device,
-        ask_programs=not dry_run,
     )
-    echo(f"{len(plan.due)} of {len(plan.steps)} jobs to run; {len(plan.steps) - len(plan.due)} already finished.")
+    announce = partial(_announce, resume=resume)
     if dry_run:
+        announce(plan := make_plan(request))
         rows = [(step.label, "run" if why else "keep", why or "finished") for step, why in plan.steps.items()]
         print_table(["job", "action", "why"], rows)
         for sentence in forecasts(plan.due):
@@ -63,12 +67,23 @@ def command(
         local = partial(run_in_workers, wanted=jobs, threads=threads)
         execute = partial(run_on_cluster, address=scheduler, threads=threads) if scheduler else local
         try:
-            _print_scores(run_plan(plan, store, execute, console(errors=True), force=force, audit=not no_audit))
+            plan, scored = run(request, execute, console(errors=True), announce)
         except KeyboardInterrupt:
-            echo("Interrupted. Finished jobs are kept; run the same command to go on.", err=True)
+            echo("Interrupted. Finished jobs are kept; to go on, run the same command with --resume.", err=True)
             raise Exit(130) from None
+        _print_scores(scored)
     _print_problems(plan)
     raise Exit(1 if plan.failures else 0)
+
+
+def _announce(plan: "Plan", *, resume: bool) -> None:
+    from bench.runner.plan import listed
+
+    echo(f"{len(plan.due)} of {len(plan.steps)} jobs to run; {len(plan.steps) - len(plan.due)} already finished.")
+    own = [step.entry for step in plan.due if not step.entry.terms.versioned and step.entry.terms.project]
+    if own and not resume:
+        names = listed(list(dict.fromkeys(entry.model.origin.table for entry in own)))
+        echo(f"{names}: runs again every time; to keep results, state `revision` or `depends_on`, or pass --resume.")
 
 
 def _print_scores(results: "list[Result]") -> None:

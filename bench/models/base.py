@@ -1,20 +1,16 @@
-"""What a model is: a representation, scored through the probe, or a predictor, scored as it is.
+"""What a model is: a config table, and one of three small protocols.
 
-A test RNA reaches a model only as a Query, which has no structure.
+A `Representation` embeds, and is scored through the probe. A `Predictor` predicts, and is scored as it is. A
+`Trainable` is a predictor that fits first. A test RNA reaches any of them only as a Query, which has no structure.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, runtime_checkable
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, runtime_checkable
 
-from pydantic import PositiveInt, PrivateAttr, ValidationInfo, model_validator
+from pydantic import PositiveInt, PrivateAttr
 
 from bench.data.sources import Sources
-from bench.data.tasks import Task
-from bench.models.reads.log import ReadLog
-from bench.models.reads.stamps import Stamps
 from bench.reading.options import MatrixOptions
 from bench.settings import ConfigPath, Settings, without_folders
 from bench.structure import Floats, Prediction, Query, Rna
@@ -53,21 +49,23 @@ class Fit:
 class Context:
     """What the runner lends a model for one job."""
 
-    threads: int = 1  # it grows as other jobs end, so read it again between pieces of work
+    # Both grow as other jobs end, so read them again between pieces of work.
+    threads: int = 1
+    slots: int = 1  # how many programs or processes of its own it may run at once
     seed: int = 0
-    fold: str = ""
+    fold: str = ""  # empty if the task has only one
+    folds_overlap: bool = False  # one fold's training RNAs are another's test RNAs
     progress: Callable[[str, int, int], None] = lambda note, done, total: None
     # Lets the runner draw a held-out curve. It returns nothing, so it cannot steer training.
     observe: Callable[[PairedProbabilities], None] = lambda probabilities: None
-    # A place in the cache for what `fit` learns. Jobs with the same model, training RNAs and seed get the same path.
-    workspace: Path | None = None
 
-    # The model adds the versions of what it ran outside this interpreter, and the result records them.
-    packages: dict[str, str] = field(default_factory=dict)
-    fresh_since: float = 0.0  # with --force, when the run began: nothing that was cached before then is trusted
-    read_log: ReadLog | None = None  # for a user's own model: its programs get `variables()` from it
-    read: Stamps = field(default_factory=dict)  # the model adds what a training read, if it kept that apart
-    slots: int = 1  # how many of --jobs it may fill with programs of its own; it grows as `threads` does
+    training_key: str = ""  # the same for jobs with the same training RNAs and seed, so `fit` can cache under it
+    fresh_since: float = 0.0  # nothing that the model gave before this time is taken from a cache
+    forced_since: float = 0.0  # nor is anything at all that was cached before this one, which only --force sets
+
+    # The model fills these in, and the result records them.
+    packages: dict[str, str] = field(default_factory=dict)  # the versions of what it ran outside this interpreter
+    parameter_count: int | None = None
 
 
 @runtime_checkable
@@ -87,23 +85,60 @@ class Trainable(Predictor, Protocol):
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit: ...
 
 
+@runtime_checkable
+class Inspector(Protocol):
+    def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
+        """Look over a job's RNAs before its training starts: refuse them, or count what is worth reporting."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that the runner needs to know of a model, which the model itself declares."""
+
+    protocol: Literal["probe", "predictor", "published"]
+    # The training RNAs that it gets: the task's, those less the probe's cap, or the whole pool to look things up in.
+    learns_from: Literal["task", "probe", "pool"] | None = None
+    chooses_threshold: bool = False  # on the validation RNAs, for its matrices
+    gives_pairs: bool = True  # otherwise only a number for each base, which reactivities can score
+    imported_runs: int = 0  # it reads the predictions of this many training runs, which were made elsewhere
+
+    project: str = ""  # if it runs a user's code, where that comes from; two projects never share a cache
+    versioned: bool = True  # its key changes whenever its answers would; if not, it runs again every time
+    build: dict[str, str] = field(default_factory=dict)  # a job that recorded other `packages` than these runs again
+
+    alone: bool = False  # unless --jobs says otherwise, nothing runs beside it
+    splits_by_rna: bool = False  # it predicts on one core, and copies of it in other processes answer alike
+    megabytes: int = 600  # the memory that it takes, roughly, and what it adds for each of an RNA's L x L cells
+    bytes_per_cell: int = 100
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The config table that a model comes from. One that lists checkpoints or layers gives a series of models."""
+
+    table: str = ""
+    step: int | None = None
+    lists_layers: bool = False
+
+
 class AboutModel(Settings):
     """The keys that say what a model is, and change nothing that it predicts."""
 
-    title: str = ""
-    description: str = ""
-    citation: str = ""
-    licence: str = ""
-    code_url: str = ""
+    title: str = ""  # what tables and the site call it; by default, its name
+    description: str = ""  # shown on its page
+    citation: str = ""  # whom to credit
+    licence: str = ""  # of its code, weights or predictions
+    code_url: str = ""  # its page links to these two
     paper_url: str = ""
-    how_to_install: str = ""
+    how_to_install: str = ""  # a sentence for its page
     parameter_count: PositiveInt | None = None  # where bench cannot count them
     sequence_only: str = ""  # for a model with further `inputs`: the name of the same program without them
-    training_data: list[str] = []
-    training_sequences: ConfigPath | None = None  # what it was trained on elsewhere, to audit for leaked test RNAs
-    built_on: list[str] = []
-    role: Literal["floor", "baseline", "control", "lookup", "lookup-baseline"] | None = None
-    publish_structures: bool = True
+    one_hot_control: str = ""  # for a frozen language model's predictions: the model that is one-hot under its head
+    training_data: list[str] = []  # the names of the databases that it was trained on
+    training_sequences: ConfigPath | None = None  # the sequences themselves, which are searched for test RNAs
+    built_on: list[str] = []  # other methods that it uses; it has no rank on a task whose references they made
+    role: Literal["floor", "baseline", "control", "lookup", "lookup-baseline"] | None = None  # its part on a board
+    publish_structures: bool = True  # false keeps its predictions out of git and off the site
     publish_config: bool = False  # results may hold its command and options as they are, which could hold a secret
 
 
@@ -111,33 +146,21 @@ DESCRIPTIVE = set(AboutModel.model_fields)
 
 
 class Model(AboutModel):
-    """A [models.NAME] table. Each kind adds its settings, and the methods of one protocol above."""
+    """A [models.NAME] table. Each kind, a plug-in's too, adds its settings and the methods of one protocol above."""
 
-    cached: ClassVar[bool] = True  # its output depends on the sequence alone, and is worth keeping
-    imported: ClassVar[bool] = False  # it reads predictions made elsewhere
-    gives_pairs: ClassVar[bool] = True  # otherwise only a number for each base, which reactivities can score
-    # Its `fit` only keeps the task's whole training split to look things up in. That takes no seed and is no training,
-    # and its predictions quote other people's structures, so its finished jobs stay out of git.
-    looks_up: ClassVar[bool] = False
+    cached: ClassVar[bool] = True  # its output depends on the query alone, and is worth keeping
     unkeyed: ClassVar[frozenset[str]] = frozenset()  # settings that say how to run, and never rerun a job
+    checkpoint_key: ClassVar[str] = ""  # the setting that each match of `checkpoints` goes into
 
-    kind: str
-    max_length: PositiveInt = PROBE_MAX_LENGTH
-    inputs: list[Input] = []  # what it is given besides the sequence
+    kind: str  # which sort of model it is; a built-in model's name needs none
+    max_length: PositiveInt = PROBE_MAX_LENGTH  # a longer RNA is not predicted, and scores 0
+    inputs: list[Input] = []  # what it is given besides the sequence: "reactivity", "alignment" or both
 
-    @property
-    def protocol(self) -> Literal["probe", "predictor", "published"]:
-        return "probe" if isinstance(self, Representation) else "predictor"
-
-    @property
-    def validates_threshold(self) -> bool:
-        """Whether validation RNAs choose the threshold at which its pair probabilities become pairs."""
-        return isinstance(self, MatrixOptions) and self.threshold == "validation" and self.protocol != "probe"
+    _origin: Origin = PrivateAttr(Origin())
 
     @property
-    def given_runs(self) -> int:
-        """How many training runs made elsewhere it stands for. Each gets a seed of its own."""
-        return 1
+    def origin(self) -> Origin:
+        return self._origin
 
     def variants(self, name: str) -> dict[str, "Model"]:
         """The named models that this table stands for."""
@@ -147,73 +170,46 @@ class Model(AboutModel):
         """The model as it will run on a task. Raises Unavailable to be skipped."""
         return self
 
-    def check_available(self) -> None:
-        """Called only if a job is due, so finished ones need no program. Raises Unavailable to be skipped."""
+    def terms(self) -> Terms:
+        """By default they follow from the protocol that it has."""
+        is_plug_in = not type(self).__module__.startswith("bench.")
+        shared: dict[str, Any] = {"project": type(self).__module__ if is_plug_in else ""}
+        shared["alone"] = is_plug_in or getattr(self, "device", "cpu") != "cpu"
+        if isinstance(self, Representation):
+            return Terms("probe", "probe", megabytes=1000, bytes_per_cell=1400, **shared)
+        chooses = isinstance(self, MatrixOptions) and self.threshold == "validation"
+        return Terms("predictor", "task" if isinstance(self, Trainable) else None, chooses, **shared)
 
-    def fingerprint(self) -> str:
-        """Names whatever decides the output besides the settings: weights, files, a library's version."""
-        return ""
-
-    def project(self) -> Path | None:
-        """If it runs a user's code, the folder that this is found from. The files that it reads are then watched."""
-        return None if type(self).__module__.startswith("bench.") else Path.cwd()
-
-    def cache_scope(self) -> str:
-        """Set when its settings and fingerprint name it only within one project, so that no other shares its cache."""
-        return str(self.project() or "")
-
-    def arguments(self) -> list[str] | None:
-        """Those of the program that predicts. None for a model that runs in bench's own process."""
-        return None
-
-    def training_identity(self) -> object:
-        """What decides the outcome of `fit`, if that is less than all that decides a prediction."""
-        return None
-
-    def in_folds(self, task: Task) -> "Model":
-        """The model as it will run on these folds."""
-        return self
-
-    def set_up(self, context: Context) -> None:
-        """Called before a job starts: install what it needs, and add the versions to `context.packages`."""
-
-    def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
-        """Look over a job's RNAs before the work starts: refuse them, or count what is worth reporting."""
-        return {}
-
-    def forecast(self, queries: Sequence[Query]) -> list[str]:
-        """Sentences on what a job with these RNAs would install, download or cost. It does none of that itself."""
-        return []
-
-    def encoder_info(self) -> dict[str, Any] | None:
-        """For one layer of an encoder, the fields of `bench.results.schema.Encoder`."""
-        return None
-
-    def departures(self) -> dict[str, Any]:
-        """The settings that depart from a published protocol."""
-        return {}
+    # What keys its jobs
 
     def identity(self) -> dict[str, Any]:
         """The settings that decide the output."""
         return self.changed(exclude=DESCRIPTIVE | self.unkeyed)
 
-    def public_settings(self) -> dict[str, Any]:
-        stated = self.model_dump(mode="json", exclude=DESCRIPTIVE | {"inputs"}, exclude_none=True)
-        settings: dict[str, Any] = without_folders(stated)
-        return settings
+    def fingerprint(self) -> str:
+        """Names whatever else decides the output: weights, files, a library's version."""
+        return ""
 
+    # Before a job that is due
 
-class UserCode(Model):
-    """A kind that runs the user's own code, found from the config's folder."""
+    def check_available(self) -> None:
+        """Raises Unavailable to be skipped. Finished jobs are never asked, so they need no program."""
 
-    revision: str = ""
+    def forecast(self, queries: Sequence[Query]) -> list[str]:
+        """Sentences on what a job with these RNAs would install, download or cost. It does none of that itself."""
+        return []
 
-    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+    def set_up(self, context: Context) -> None:
+        """Install what it needs, and add the versions to `context.packages`."""
 
-    @model_validator(mode="after")
-    def _remember_folder(self, info: ValidationInfo) -> Self:
-        self._folder = Path(info.context or ".").absolute()
-        return self
+    # What its result says
 
-    def project(self) -> Path | None:
-        return Path(os.path.abspath(self._folder))
+    def describe(self) -> dict[str, Any]:
+        """Fields of `bench.results.schema.ModelInfo`. A kind adds to them, as an encoder does its layer."""
+        settings = self.model_dump(mode="json", exclude=DESCRIPTIVE | {"inputs"}, exclude_none=True)
+        about = self.model_dump(include={"kind", "inputs"} | DESCRIPTIVE - {"training_sequences"})
+        return about | {"settings": without_folders(settings)}
+
+    def departures(self) -> dict[str, Any]:
+        """The settings that depart from a published protocol."""
+        return {}

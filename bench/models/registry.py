@@ -1,8 +1,10 @@
 """Kinds of model by name, imported only when used, and the built-in models made from them."""
 
+import re
 import sys
 import tomllib
 from functools import cache
+from glob import glob
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from pathlib import Path
@@ -10,8 +12,7 @@ from typing import Any
 
 from bench.errors import UserError, check_known, failing, unknown
 from bench.hashing import digest, digest_named, texts_in
-from bench.models.base import DESCRIPTIVE, Model
-from bench.models.python.source_code import dependencies_of
+from bench.models.base import DESCRIPTIVE, Model, Origin
 from bench.settings import parse_settings
 
 ENTRY_POINT_GROUP = "bench.models"
@@ -36,8 +37,12 @@ KINDS = {
 }
 
 
+def _plug_ins() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP) if point.name not in KINDS}
+
+
 def kinds() -> dict[str, str]:
-    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | KINDS
+    return {name: point.value for name, point in _plug_ins().items()} | KINDS
 
 
 @cache
@@ -61,25 +66,56 @@ def make_models(name: str, table: dict[str, Any], folder: Path | None = None) ->
         hint = " (a model of your own needs a kind)" if table else ""
         raise UserError(unknown("model", name, built_in_models()) + hint)
     kind = str(table["kind"])
-    check_known("kind", [kind], kinds())
+    if kind not in KINDS:
+        check_known("kind", [kind], kinds())
+    where = KINDS.get(kind) or kinds()[kind]
     with failing(f"the plug-in for kind {kind!r} cannot be loaded", ImportError, AttributeError):
-        target = EntryPoint(kind, kinds()[kind], ENTRY_POINT_GROUP).load()
+        target = EntryPoint(kind, where, ENTRY_POINT_GROUP).load()
     if not (isinstance(target, type) and issubclass(target, Model)):
-        return make_models(name, table | {"kind": "python", "object": kinds()[kind]}, folder)
-    return parse_settings(target, table, folder).variants(name)
+        revision = f"{_plug_in_version(kind)} {table.get('revision', '')}".strip()
+        return make_models(name, table | {"kind": "python", "object": where, "revision": revision}, folder)
+    if "checkpoints" not in table:
+        return variants_of(parse_settings(target, table, folder), name)
+    if not target.checkpoint_key or target.checkpoint_key in table:
+        place = f"each match is its `{target.checkpoint_key}`, so remove that key"
+        raise UserError(f"checkpoints: {place if target.checkpoint_key else f'a model of kind {kind!r} has none'}")
+    models: dict[str, Model] = {}
+    for step, match in _checkpoints(table["checkpoints"], folder).items():
+        own = {key: value for key, value in table.items() if key != "checkpoints"} | {target.checkpoint_key: match}
+        own |= {"title": f"{table['title']}, step {step:,}"} if table.get("title") else {}
+        models |= variants_of(parse_settings(target, own, folder), name, step)
+    return models
 
 
-def is_built_in(name: str, model: Model) -> bool:
-    """Whether it is the built-in model of its name, perhaps with some keys changed."""
-    return _table_behind(name, model).get("kind") == model.kind
+def variants_of(model: Model, table: str, step: int | None = None) -> dict[str, Model]:
+    """By name, the models that a table stands for at one checkpoint, each knowing where it comes from."""
+    variants = model.variants(table if step is None else f"{table}-step{step}")
+    for variant in variants.values():
+        variant._origin = Origin(table, step, lists_layers=isinstance(getattr(model, "layer", None), list | str))
+    return variants
 
 
-def _table_behind(name: str, model: Model) -> dict[str, Any]:
-    return _built_in_table(_table_name(name, model), getattr(model, "command", []))
+def _checkpoints(pattern: object, folder: Path | None) -> dict[int, str]:
+    """The matches in order of step, which is the last number in the name that the last wildcard matched."""
+    if not isinstance(pattern, str):
+        raise UserError(f'checkpoints = {pattern!r}: expected one glob, such as "run/step-*"')
+    parts = Path(pattern).parts
+    place = max((index for index, part in enumerate(parts) if re.search(r"[*?[]", part)), default=len(parts) - 1)
+    found: dict[int, str] = {}
+    for match in sorted(glob(str(Path(pattern).expanduser()), root_dir=folder)):
+        name = re.sub(r"(\.[A-Za-z]\w{0,2})+$", "", Path(match).parts[place - len(parts)])  # the 5 of .h5 is no step
+        if not (numbers := re.findall(r"\d+", name)):
+            raise UserError(f"checkpoints: {match} has no number in its name to give its step; narrow the glob")
+        if (other := found.setdefault(int(numbers[-1]), match)) != match:
+            raise UserError(f"checkpoints: {other} and {match} are both step {int(numbers[-1])}; narrow the glob")
+    if not found:
+        raise UserError(f"checkpoints: nothing matches {pattern!r}")
+    return dict(sorted(found.items()))
 
 
-def _table_name(name: str, model: Model) -> str:
-    return str((model.encoder_info() or {}).get("sweep") or name)
+def is_built_in(model: Model) -> bool:
+    """Whether it is the built-in model of its table's name, perhaps with some keys changed."""
+    return _built_in_table(model.origin.table, getattr(model, "command", [])).get("kind") == model.kind
 
 
 def _built_in_table(name: str, command: object) -> dict[str, Any]:
@@ -90,26 +126,29 @@ def _built_in_table(name: str, command: object) -> dict[str, Any]:
 
 
 def revision_of(model: Model) -> str:
-    """Its fingerprint and, for a plug-in's kind, what its author cannot be relied on to put there."""
+    """Its fingerprint. A plug-in's also has its version, its source file, and the files that its settings name."""
     module = type(model).__module__
-    if module.partition(".")[0] == "bench":
+    if module.startswith("bench."):
         return model.fingerprint()
-    source = getattr(sys.modules[module], "__file__", None) or ""
-    hashes = digest_named([source], Path.cwd()) + dependencies_of(module)
-    if type(model).fingerprint is Model.fingerprint:  # it says nothing of the files that it reads
-        settings = [value for key, value in model if key not in DESCRIPTIVE | model.unkeyed | {"kind"}]
-        hashes += digest_named(texts_in(settings), getattr(model, "_folder", Path.cwd()))
-    return f"{model.fingerprint()} plug-in {digest(hashes)}".strip()
+    names = [getattr(sys.modules[module], "__file__", None) or ""]
+    if type(model).fingerprint is Model.fingerprint:  # or else it speaks for its files itself
+        names += texts_in([value for key, value in model if key not in DESCRIPTIVE | model.unkeyed | {"kind"}])
+    files = f"files {digest(digest_named(names, Path.cwd()))}"
+    return " ".join(filter(None, (_plug_in_version(model.kind), model.fingerprint(), files)))
 
 
-def model_departures(name: str, model: Model) -> dict[str, Any]:
+def _plug_in_version(kind: str) -> str:
+    point = _plug_ins().get(kind)
+    return f"{point.dist.name} {point.dist.version}" if point and point.dist else ""
+
+
+def model_departures(model: Model) -> dict[str, Any]:
     """Besides a kind's own departures, whatever makes a model differ from the built-in whose name it has."""
-    if not _table_behind(name, model):
+    if not is_built_in(model):
         return model.departures()
-    table_name = _table_name(name, model)
-    standards = make_models(table_name, {})
-    standard, own = next(iter(standards.values())).identity(), model.identity()
+    usual = next(iter(make_models(model.origin.table, {}).values()))
+    standard, own = usual.identity(), model.identity()
     changed = {key for key in standard | own if standard.get(key) != own.get(key)}
-    if table_name != name or table_name not in standards:  # a sweep's results say which layer each is
+    if model.origin.lists_layers or usual.origin.lists_layers:  # each result says which layer it is
         changed.discard("layer")
-    return model.departures() | {key: value for key, value in model.public_settings().items() if key in changed}
+    return model.departures() | {key: value for key, value in model.describe()["settings"].items() if key in changed}

@@ -1,188 +1,149 @@
-"""Which jobs a run consists of, their keys, and why each one has to run."""
+"""Which jobs a run has to do, and why. Planning runs no model, reads no predictions and writes no result."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import count, takewhile
 from pathlib import Path
 
-from bench.data.splits import content_hash
-from bench.data.task_settings import is_built_in
-from bench.data.tasks import Fold, Task
-from bench.errors import Unavailable, UserError
-from bench.hashing import digest
-from bench.models import registry
-from bench.models.base import Model, Trainable
-from bench.probe.settings import ProbeSettings
-from bench.results.privacy import hashed
+from bench.data.sources import Sources
+from bench.data.tasks import Task
+from bench.errors import Unavailable, UserError, check_known
+from bench.probe.builds import choose_backend
 from bench.results.records import JobRecord
-from bench.results.schema import PROTOCOL_VERSION
 from bench.results.store import Store, load
-from bench.runner.execution.job import Job
+from bench.runner.config.loader import Config
+from bench.runner.execution.job import Failure
+from bench.runner.jobs import Entry, Step
 from bench.scoring.measures import MEASURES
-from bench.structure import Rna
+
+UNVERSIONED = "it states no revision or depends_on"
+OTHER_BUILD = "changed: the program on PATH"
+_MOST_NAMES = 3
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One model on one task: what becomes one result."""
+class Request:
+    """What to run. The options are those of `bench run-all`."""
 
-    task: Task
-    name: str
-    model: Model
-    revision: str
-    probe: ProbeSettings
-    device: str | None = None  # from the command line
-    # By key: why a stored job no longer holds. It is settled before anything runs, and a job leaves once it is redone.
-    outdated: dict[str, str] = field(default_factory=dict)
+    config: Config
+    tasks: Sequence[Task]
+    sources: Sources
+    store: Store
+    seeds: int = 1
+    folds: Sequence[str] = ()
+    force: bool = False
+    resume: bool = False
+    training: bool = True
+    audit: bool = True
+    device: str | None = None
 
-    def __post_init__(self) -> None:
-        if self.model.protocol == "published" and not is_built_in(self.task.name, self.task.settings):
-            raise Unavailable("no predictions were published for this task")  # it only has the name of one of ours
-        if self.task.truth == "pairs" and not self.model.gives_pairs:
-            raise Unavailable("it predicts no pairs, so only reactivities can score it")
-        if all(fold.train for fold in self.task.folds):
-            return
-        if self.trains or self.model.looks_up:
-            advice = 'split, e.g. to "similarity"' if self.task.truth == "pairs" else "train_on"
-            raise Unavailable(f"it needs training RNAs, and the task has none; set the task's {advice}")
-        if self.model.validates_threshold:
-            raise UserError('threshold = "validation" needs validation RNAs, and the task has none; give a number')
 
-    @property
-    def label(self) -> str:
-        return f"{self.task.name} / {self.name}"
+@dataclass
+class Plan:
+    steps: dict[Step, str | None] = field(default_factory=dict)  # why each must run, or None if it is finished
+    outdated: list[Step] = field(default_factory=list)  # stored jobs that stop counting once the run starts
+    # By label:
+    skipped: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, Failure] = field(default_factory=dict)  # running adds to them
 
     @property
-    def trains(self) -> bool:
-        return self.model.protocol == "probe" or (isinstance(self.model, Trainable) and not self.model.looks_up)
+    def due(self) -> list[Step]:
+        return [step for step, why in self.steps.items() if why]
 
     @property
-    def private(self) -> bool:
-        """Whether its predicted pairs have to stay out of git."""
-        quotes_others = self.model.imported or self.model.looks_up
-        return quotes_others or not (self.model.publish_structures and self.task.settings.publish_structures)
-
-    @property
-    def running_model(self) -> Model:
-        """The device of one run is no setting of the result, whose other jobs may have run elsewhere."""
-        if self.device and "device" in type(self.model).model_fields:
-            return self.model.model_copy(update={"device": self.device})
-        return self.model
-
-    @cached_property
-    def settings_hash(self) -> str:
-        """It is committed with each job, so what could be a secret goes in only as a hash that is slow to guess."""
-        identity = self.model.identity()
-        built_in = registry.is_built_in(self.name, self.model)
-        own = registry.model_departures(self.name, self.model) if built_in else identity
-        return digest(hashed(identity, self.model.kind, own))
-
-    @cached_property
-    def steps(self) -> list["Step"]:
-        """Seed 0's. Imported predictions are matched to all RNAs at once, unless each fold needs its own threshold."""
-        if self.model.imported and not self.model.validates_threshold:
-            return [Step(self, Fold("all", self.task.test, [], []), [], [])]
-        return [Step(self, fold, *self._training(fold)) for fold in self.task.folds]
-
-    def steps_for(self, seed: int) -> list["Step"]:
-        return [replace(step, seed=seed) for step in self.steps] if seed else self.steps
-
-    def chosen_steps(self, seeds: int, folds: Sequence[str]) -> list["Step"]:
-        """With no `folds`, those of every fold."""
-        runs = seeds if self.trains else self.model.given_runs
-        steps = (step for seed in range(runs) for step in self.steps_for(seed))
-        return [step for step in steps if not folds or self.model.imported or step.fold.name in folds]
-
-    def _training(self, fold: Fold) -> tuple[list[Rna], list[Rna]]:
-        """(train, validation), as far as the model needs them."""
-        if self.model.looks_up:
-            return fold.pool, []
-        if self.trains:
-            train, validation = map(self._short_enough, self.task.training(fold, probe=self.model.protocol == "probe"))
-            if not train or not validation:
-                raise UserError(f"fold {fold.name!r} has too few training RNAs of at most {self.model.max_length:,} nt")
-            return train, validation
-        if self.model.validates_threshold:
-            # A test RNA's twin could be matched to that RNA's own matrix.
-            tested = {rna.sequence for rna in fold.test}
-            held_out = self._short_enough(self.task.training(fold, probe=False)[1])
-            validation = [rna for rna in held_out if rna.sequence not in tested]
-            if not validation:
-                raise UserError(f"fold {fold.name!r} has no validation RNA to choose a threshold on")
-            return [], validation
-        return [], []
-
-    def _short_enough(self, rnas: list[Rna]) -> list[Rna]:
-        return [rna for rna in rnas if len(rna.sequence) <= self.model.max_length]
+    def entries(self) -> list[Entry]:
+        return list(dict.fromkeys(step.entry for step in self.steps))
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A job as the driver sees it, the test RNAs' truth included."""
+def make_plan(request: Request) -> Plan:
+    config, plan = request.config, Plan()
+    check_known("fold", request.folds, {fold.name for task in request.tasks for fold in task.folds})
+    for task in request.tasks:
+        for name, model in config.models_for(task.name).items():
+            try:
+                entry = Entry(task, name, model.for_task(task.name, request.sources), config.probe, request.device)
+                _add(entry, request, plan)
+            except Unavailable as error:
+                plan.skipped[f"{task.name} / {name}"] = str(error)
+            except Exception as error:  # one model's fault must not stop the others
+                plan.failures[f"{task.name} / {name}"] = Failure.of(error)
+    return plan
 
-    entry: Entry = field(repr=False)
-    fold: Fold
-    train: list[Rna]
-    validation: list[Rna]
-    seed: int = 0
 
-    @property
-    def label(self) -> str:
-        fold = f" / fold {self.fold.name}" if len(self.entry.steps) > 1 else ""
-        return self.entry.label + fold + (f" / seed {self.seed}" if self.seed else "")
+def _add(entry: Entry, request: Request, plan: Plan) -> None:
+    store, runs = request.store, request.seeds if entry.trains else entry.terms.imported_runs or 1
 
-    @cached_property
-    def inputs(self) -> dict[str, str]:
-        entry = self.entry
-        return {
-            "protocol": str(PROTOCOL_VERSION),
-            "training RNAs": digest([content_hash(self.train), content_hash(self.validation)]),
-            "test RNAs": content_hash(self.fold.test),
-            "model": entry.settings_hash,
-            "revision": entry.revision,
-            "probe settings": digest(entry.probe.changed()) if entry.model.protocol == "probe" else "",
-            "seed": str(self.seed),
-        }
+    def chosen(seed: int) -> list[Step]:
+        every_fold = not request.folds or entry.terms.imported_runs
+        return [step for step in entry.steps_for(seed) if every_fold or step.fold.name in request.folds]
 
-    @property
-    def key(self) -> str:
-        return digest(self.inputs)
+    reasons = {step: _why(step, request) for seed in range(runs) for step in chosen(seed)}
+    due = [step for step, why in reasons.items() if why]
+    if due and (obstacle := _obstacle(due, len(reasons), request.training)):
+        plan.skipped[entry.label] = obstacle
+        plan.steps |= {step: None for step, why in reasons.items() if not why or step.record(store)}
+        return
+    plan.steps |= reasons
+    if _starts_afresh(entry, request):  # the further seeds that are stored are as old as these
+        further = takewhile(lambda steps: any(step.stored(store) for step in steps), map(chosen, count(runs)))
+        due += [step for steps in further for step in steps]
+    plan.outdated += [step for step in due if _starts_afresh(entry, request) or reasons[step] == OTHER_BUILD]
 
-    def job(self, fresh_since: float = 0.0) -> Job:
-        model, test = self.entry.running_model, [rna.query() for rna in self.fold.test]
-        rnas = self.train, self.validation, test
-        return Job(model, self.entry.probe, self.seed, *rnas, self.inputs, fresh_since, self.fold.name)
 
-    def record(self, store: Store) -> JobRecord | None:
-        if self.key in self.entry.outdated:
-            return None
-        return store.job(self.entry.task.name, self.entry.name, self.key)
+def _starts_afresh(entry: Entry, request: Request) -> bool:
+    return not entry.terms.versioned and not request.resume
 
-    def why(self, store: Store, force: bool) -> str | None:
-        """None if it is finished."""
-        task, name = self.entry.task.name, self.entry.name
-        if store.job_paths(task, name, self.key):
-            return "forced" if force else self.entry.outdated.get(self.key) or self._lacking(store)
-        changes: list[list[str]] = []
-        for path in store.job_paths(task, name):
-            with suppress(UserError):  # another job's file, read only to explain this one
-                fold, seed, inputs = _heading(path.absolute())
-                if (fold, seed) == (self.fold.name, self.seed):
-                    changes.append([part for part, value in self.inputs.items() if inputs.get(part) != value])
-        changes.sort(key=len)
-        return f"changed: {', '.join(changes[0])}" if changes else "no finished job"
 
-    def _lacking(self, store: Store) -> str | None:
-        """A new measure of probabilities needs the predictions again. That is worth no training."""
-        with suppress(UserError):  # a damaged job is reported when it is needed
-            if not self.entry.trains and (record := self.record(store)) and record.values:
-                given = {"paired", "probabilities"} if record.precision_recall else {"paired"}
-                wanted = (
-                    one.columns[0] for one in MEASURES if one.needs in given and one.truth == self.entry.task.truth
-                )
-                return next((f"a new measure: {name}" for name in wanted if name not in record.values), None)
-        return None
+def _obstacle(due: list[Step], of: int, training: bool) -> str | None:
+    """Why an entry's due jobs are left undone, if they are."""
+    entry = due[0].entry
+    try:
+        entry.model.check_available()
+    except Unavailable as error:
+        return str(error)
+    if not training and (entry.trains or _forecast(due)):
+        return f"{len(due)} of its {of} jobs would {'train' if entry.trains else 'install or download something'}"
+    return None
+
+
+def _why(step: Step, request: Request) -> str | None:
+    """None if it is finished."""
+    entry, store = step.entry, request.store
+    if not step.stored(store):
+        changes = min(_changes(step, store), key=len, default=None)
+        return f"changed: {', '.join(changes)}" if changes else "no finished job"
+    if request.force:
+        return "forced"
+    if _starts_afresh(entry, request):
+        return UNVERSIONED
+    if step.outdated_mark(store).exists():
+        return "it was still to run again"
+    with suppress(UserError):  # a damaged job is reported when it is needed
+        record = None if entry.trains else step.record(store)
+        if record and not entry.terms.build.items() <= record.environment.packages.items():
+            return OTHER_BUILD
+        if record and (name := _new_measure(record, entry.task)):
+            return f"a new measure: {name}"
+    return None
+
+
+def _new_measure(record: JobRecord, task: Task) -> str | None:
+    """One that needs what a job does not store, so the model has to predict again. That is worth no training."""
+    given = {"paired", "probabilities"} if record.precision_recall else {"paired"}
+    wanted = (one.columns[0] for one in MEASURES if one.needs in given and one.truth == task.truth)
+    return next((name for name in wanted if name not in record.values), None) if "shadow_auc" in record.values else None
+
+
+def _changes(step: Step, store: Store) -> Iterator[list[str]]:
+    """For each stored job of its fold and seed, the parts of the key that differ."""
+    for path in store.job_paths(step.entry.task.name, step.entry.name):
+        with suppress(UserError):  # another job's file, read only to explain this one
+            fold, seed, inputs = _heading(path.absolute())
+            if (fold, seed) == (step.fold.name, step.seed):
+                yield [part for part, value in step.inputs.items() if inputs.get(part) != value]
 
 
 @cache
@@ -190,3 +151,33 @@ def _heading(path: Path) -> tuple[str, int, dict[str, str]]:
     """A stored job's fold, seed and inputs. Each of a model's due jobs asks for them."""
     record = load(path, JobRecord)
     return record.fold, record.seed, record.inputs
+
+
+def forecasts(due: Sequence[Step]) -> list[str]:
+    """What the jobs will install, download or cost. Each sentence stands once, after the models that said it."""
+    steps_by_model, speakers = defaultdict(list), defaultdict(list)
+    for step in due:
+        steps_by_model[step.entry.name].append(step)
+    for name, steps in steps_by_model.items():
+        for sentence in _forecast(steps):
+            speakers[sentence].append(name)
+    sentences = [f"{listed(names)}: {sentence}" for sentence, names in speakers.items()]
+    backends = {step.entry.probe.backend for step in due if step.entry.terms.protocol == "probe"}
+    if any(choose_backend(backend) == "torch" for backend in backends - {"torch"}):
+        sentences.append("Note: the probe's C kernel is not built, so it runs in PyTorch, several times slower.")
+        sentences.append("To build it, install a C compiler and install bench again.")
+    return sentences
+
+
+def _forecast(steps: Sequence[Step]) -> list[str]:
+    """For one model's jobs. A sequence counts once, since the cache serves its repeats."""
+    model = steps[0].entry.running_model
+    rnas = {rna.sequence: rna for step in steps for rna in (*step.train, *step.validation, *step.fold.test)}
+    try:
+        return model.forecast([rna.query() for rna in rnas.values() if len(rna.sequence) <= model.max_length])
+    except Exception as error:  # the jobs themselves may still succeed
+        return [f"its cost is unknown ({Failure.of(error).reason})."]
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NAMES else f"{names[0]} and {len(names) - 1} more"

@@ -11,7 +11,7 @@ from bench.data.homology import CANDIDATES, MATCH, alignment_score, copied_pairs
 from bench.data.nearest import nearest
 from bench.data.tasks import Task
 from bench.hashing import digest
-from bench.models.base import Answer, Context, Fit, Model
+from bench.models.base import Answer, Context, Fit, Model, Terms
 from bench.models.baselines.vienna import Rnafold, vienna_version
 from bench.models.caching import CachedPredictor
 from bench.structure import Prediction, Query, Rna
@@ -26,13 +26,15 @@ _FOLD_SECONDS = 8e-7
 
 class Copying(Model):
     cached: ClassVar[bool] = False
-    looks_up: ClassVar[bool] = True
 
     # Where the best alignment scores no more than this share of a perfect one, RNAfold's structure is given instead.
     fold_below: Annotated[float, Field(le=1)] | None = None
     max_length: PositiveInt = 5000
 
     _templates: Sequence[Rna] = PrivateAttr(())
+
+    def terms(self) -> Terms:
+        return Terms("predictor", "pool", splits_by_rna=True)
 
     def fingerprint(self) -> str:
         return "" if self.fold_below is None else vienna_version()
@@ -55,7 +57,8 @@ class Copying(Model):
     def _answer(self, query: Query, candidates: list[Rna], context: Context) -> Answer:
         scores = [alignment_score(candidate, query.sequence) for candidate in candidates]
         if self.fold_below is None or max(scores) / (MATCH * len(query.sequence)) > self.fold_below:
-            return Prediction(copied_pairs(candidates[scores.index(max(scores))], query.sequence))
+            best = candidates[scores.index(max(scores))]
+            return Prediction(copied_pairs(best, query.sequence), copied_from=best.id)
         # Unlike a copy, a fold depends on the sequence alone, so tasks and folds share it.
         folded = ArrayCache("outputs", digest(["folded", vienna_version()]), since=context.fresh_since)
         return next(CachedPredictor(Rnafold(kind="rnafold"), folded).predict([query], Context()))

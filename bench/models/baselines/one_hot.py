@@ -20,7 +20,7 @@ def one_hot(sequence: str, window: int = 0) -> Floats:
 class OneHot(Model):
     cached: ClassVar[bool] = False
 
-    window: NonNegativeInt = 0
+    window: NonNegativeInt = 0  # how many neighbours on each side a base's vector also holds
 
     def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
         return (one_hot(query.sequence, self.window) for query in queries)

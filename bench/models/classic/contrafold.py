@@ -27,7 +27,7 @@ class Contrafold(ClassicProgram):
     version_options: ClassVar[tuple[str, ...]] = ("predict", "--version")
     published_hash: ClassVar[str] = ""  # of the parameter file; CONTRAfold's parameters are compiled in
 
-    parameters: ConfigPath | None = None
+    parameters: ConfigPath | None = None  # a parameter file
     max_length: PositiveInt = 2000
 
     def identity(self) -> dict[str, Any]:

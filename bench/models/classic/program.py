@@ -4,6 +4,7 @@ import os
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import Any, ClassVar
@@ -12,7 +13,7 @@ from pydantic import PositiveFloat, ValidationInfo, field_validator
 
 from bench.errors import Unavailable, UserError
 from bench.hashing import digest_path
-from bench.models.base import Answer, Context, Model
+from bench.models.base import Answer, Context, Model, Terms
 from bench.models.programs.chunks import Chunked
 from bench.models.programs.process import ProgramFailed, run_program
 from bench.structure import Pairs, Query
@@ -22,7 +23,7 @@ from bench.structure.dotbracket import from_brackets
 class ClassicProgram(Model):
     """No two builds of a program have the same bytes, and finished jobs must be found where there is none.
 
-    So the program on PATH is no part of a job's key. One that `program` names is.
+    So the program on PATH is no part of a job's key, but a job that another build made runs again.
     """
 
     unkeyed: ClassVar[frozenset[str]] = frozenset({"timeout"})
@@ -30,8 +31,8 @@ class ClassicProgram(Model):
     version_options: ClassVar[tuple[str, ...]] = ()  # with none, it prints no version
     rnas_per_call: ClassVar[int] = 1
 
-    program: str | None = None
-    timeout: PositiveFloat = 3600
+    program: str | None = None  # a path from the config's folder, or another name on PATH
+    timeout: PositiveFloat = 3600  # seconds for one call
 
     @field_validator("program")
     @classmethod
@@ -48,16 +49,22 @@ class ClassicProgram(Model):
         named = self.program and self.find()
         return f"program {digest_path(named)}" if named else ""
 
+    def terms(self) -> Terms:
+        return replace(super().terms(), build={"program": self._build()} if self.find() else {})
+
     def check_available(self) -> None:
         self.executable()
 
     def set_up(self, context: Context) -> None:
         """The caches are keyed on these too, so no two builds share an answer."""
-        context.packages["program"] = "; ".join([*self._version(), name_and_hash(self.executable())])
+        context.packages["program"] = self._build()
         context.packages["parameters"] = self.parameters_in_words()
 
     def parameters_in_words(self) -> str:
         return "built in"
+
+    def _build(self) -> str:
+        return "; ".join([*self._version(), name_and_hash(self.executable())])
 
     def _version(self) -> list[str]:
         if not self.version_options:

@@ -14,9 +14,10 @@ from bench.errors import UserError
 from bench.hashing import digest, digest_named, digest_path
 from bench.models.base import Answer
 from bench.models.classic.program import ClassicProgram, unreadable
+from bench.models.gate.files import read_answers
 from bench.models.programs.process import ProgramFailed, run_program
-from bench.reading.matching import match_predictions
-from bench.reading.reader import read
+from bench.reading.options import PredictionOptions
+from bench.reading.walking import walk
 from bench.structure import Floats, Pairs, Prediction, Query
 from bench.structure.writers import fasta
 
@@ -59,8 +60,8 @@ class Rnastructure(ClassicProgram):
                 said = " ".join(printed.decode(errors="replace").split())[-300:]
                 raise ProgramFailed("the program failed", f"{program.name} wrote no structure: {said}")
             try:
-                (pairs,) = match_predictions([query], read(output), output.name)
+                (answer,) = read_answers(walk(output), [query], output.name, PredictionOptions(), alone=True)
             except UserError as error:
                 raise unreadable(program, error) from None
-        assert pairs is not None
-        return pairs
+        assert isinstance(answer, Prediction) and answer.pairs is not None
+        return answer.pairs

@@ -1,7 +1,7 @@
 """A frozen encoder from the Hugging Face hub or a folder, or its untrained twin."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt, PositiveInt, PrivateAttr, ValidationInfo, m
 
 from bench.data.sources import Sources
 from bench.errors import UserError, located
-from bench.models.base import Context, Model
+from bench.models.base import Context, Model, Terms
 from bench.models.encoders.checkpoint import Checkpoint, check_layer, has_layer
 from bench.models.encoders.cost import download_cost, running_costs
 from bench.models.encoders.limits import longest_rna
@@ -33,6 +33,7 @@ class _Sweep:
 
 class HuggingFace(InputConventions, Model):
     unkeyed = frozenset({"batch_size", "device"})
+    checkpoint_key = "id"
 
     id: str
     revision: str | None = None
@@ -113,17 +114,20 @@ class HuggingFace(InputConventions, Model):
     def fingerprint(self) -> str:
         return self._checkpoint().fingerprint
 
-    def encoder_info(self) -> dict[str, Any] | None:
+    def terms(self) -> Terms:
+        return replace(super().terms(), alone=True)
+
+    def describe(self) -> dict[str, Any]:
         checkpoint = self._checkpoint()
         if checkpoint.depth is None:
-            return None
-        return {
-            "sweep": self._sweep.name,
+            return super().describe()
+        encoder = {
             "layer": self.swept_layers()[0] % (checkpoint.depth + 1),
             "last_layer": checkpoint.depth,
             "untrained": self.weights == "random",
             "architecture": checkpoint.design,
         }
+        return super().describe() | {"encoder": encoder}
 
     def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
         speller = self._speller()

@@ -23,6 +23,7 @@ OpenArrays = tuple[set[str], Callable[[str], Any]]  # the ids in a file, and how
 
 class Embeddings(Model):
     cached: ClassVar[bool] = False
+    checkpoint_key = "path"
 
     path: ConfigPath
     trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # rows to drop at the start and at the end

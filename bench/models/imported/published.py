@@ -1,19 +1,19 @@
 """Predictions that other groups have published, read from their repositories at pinned commits."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, PrivateAttr
+from pydantic import AfterValidator, PositiveInt, PrivateAttr
 
 from bench.data.published import PublishedSet, find_set, published_sets
 from bench.data.sources import Sources, pinned
 from bench.errors import Unavailable, unknown
-from bench.models.base import Answer, Context, Model
+from bench.models.base import Answer, Context, Model, Terms
 from bench.models.gate.files import matched_answers
-from bench.models.imported.predictions import Imported
 from bench.reading.options import PredictionOptions
 from bench.settings import Settings
 from bench.structure import Query
+from bench.structure.pairs import MAX_LENGTH
 
 
 def _declared(repository: str) -> str:
@@ -36,20 +36,21 @@ class Source(Settings):
     licence: str = ""
 
 
-class Published(Imported):
+class Published(Model):
+    cached: ClassVar[bool] = False
     unkeyed = frozenset({"also"})
 
     repository: Repository
     method: str  # the authors' name for it
     supervised: bool = True  # trained by its authors on the task's own training split
-    also: list[Source] = []
+    also: list[Source] = []  # other groups' predictions with the same model, for other tasks
+    max_length: PositiveInt = MAX_LENGTH
 
     _found: tuple[Source, PublishedSet] | None = PrivateAttr(None)
     _sources: Sources = PrivateAttr(default_factory=Sources)
 
-    @property
-    def protocol(self) -> Literal["published"]:
-        return "published"
+    def terms(self) -> Terms:
+        return Terms("published", "pool" if self.supervised else None, imported_runs=1)
 
     def for_task(self, task: str, sources: Sources) -> Model:
         """With the description, citation and licence of whichever source covers the task."""
@@ -67,9 +68,11 @@ class Published(Imported):
         from_another = f" {self._found[0].method}" if self._found and repository != self.repository else ""
         return f"{pinned(repository)}{from_another}"
 
-    def public_settings(self) -> dict[str, Any]:
-        settings = {key: value for key, value in super().public_settings().items() if key != "also"}
-        return settings | (self._found[0].model_dump(include={"repository", "method"}) if self._found else {})
+    def describe(self) -> dict[str, Any]:
+        described = super().describe()
+        del described["settings"]["also"]
+        described["settings"] |= self._found[0].model_dump(include={"repository", "method"}) if self._found else {}
+        return described
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterable[Answer]:
         assert self._found, "for_task finds the files"

@@ -5,28 +5,34 @@ from dataclasses import replace
 from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from bench.errors import UserError
 from bench.models.base import Answer
 from bench.models.gate.files import read_answers
 from bench.models.programs.placeholders import fill, names_in
 from bench.models.programs.process import ProgramFailed, run_program
-from bench.reading.chemistry import OffByOne
 from bench.reading.file import File
+from bench.reading.options import PredictionOptions
 from bench.reading.walking import walk
 from bench.structure import Prediction, Query
 from bench.structure.writers import fasta, rows_as_csv
 
-if TYPE_CHECKING:
-    from bench.models.programs.command import Command
-
 _BYTES_SHOWN = 400
 
 
-def ask(program: "Command", values: Mapping[str, object], chunk: Sequence[Query], **running: Any) -> list[Answer]:
+class Call(PredictionOptions):
+    """The keys that say how a program is called, and how its output is read."""
+
+    command: list[str] = Field(min_length=1)  # the program and its arguments, with placeholders such as {input}
+    input_extension: str = Field("fa", pattern=r"^\.?\w+$")  # of {input}, which is FASTA, or a table for "csv"
+    batch: bool = False  # one call takes many RNAs
+
+
+def ask(program: Call, values: Mapping[str, object], chunk: Sequence[Query], **running: Any) -> list[Answer]:
     """`values` are those of the placeholders that are the same in every call, and `running` goes to `run_program`."""
     # A program is never shown an id, which may be any text and which programs turn into file names.
     queries = [Query(f"rna{number}", query.sequence) for number, query in enumerate(chunk, 1)]
@@ -38,6 +44,7 @@ def ask(program: "Command", values: Mapping[str, object], chunk: Sequence[Query]
         given.write_text(text)
         written.mkdir()
         paths = {"input": given, "output": written / "output", "output_folder": written}
+        paths |= _input_files(chunk[0], Path(scratch))
         arguments = fill(program.command, {**values, **paths, "sequence": chunk[0].sequence})
         name = Path(arguments[0]).name
         to_files = any(name in ("output", "output_folder") for name in names_in(program.command))
@@ -51,12 +58,21 @@ def ask(program: "Command", values: Mapping[str, object], chunk: Sequence[Query]
         try:
             files += walk(output) if output else [File(label, PurePosixPath("output"), printed, False)]
             return _spilled(read_answers(files, queries, label, program, alone=not program.batch))
-        except OffByOne:  # the config's fault; a smaller chunk would only hide the evidence
-            raise
         except UserError as error:
             cause = str(error).replace(f"{written}/", "")
             shown = f"; it was {_excerpt(files[0].head(_BYTES_SHOWN + 1))}" if files else ""
             raise ProgramFailed("its output could not be read", cause + shown) from None
+
+
+def _input_files(query: Query, folder: Path) -> dict[str, Path]:
+    """bench writes these itself, so nothing else that the task's files hold, such as the truth, reaches a program."""
+    paths = {"reactivity": folder / "rna1.shape", "alignment": folder / "rna1.afa"}
+    if query.reactivity is not None:
+        values = np.nan_to_num(query.reactivity, nan=-999).tolist()
+        paths["reactivity"].write_text("".join(f"{place}\t{value:g}\n" for place, value in enumerate(values, 1)))
+    if query.alignment:
+        paths["alignment"].write_text("".join(f">rna{place}\n{row}\n" for place, row in enumerate(query.alignment, 1)))
+    return paths
 
 
 def _what_was_written(folder: Path) -> Path | None:

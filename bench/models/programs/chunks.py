@@ -1,20 +1,19 @@
 """Asking a program about many RNAs: in chunks, several at once, and so that a bad RNA costs no other."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from bench.errors import UserError
 from bench.models.base import Answer, NoPrediction
 from bench.models.programs.process import ProgramFailed
 from bench.structure import Prediction, Query
+from bench.workers import in_order
 
 # One run of the program. It raises ProgramFailed, or gives an answer for each query. The event asks it to stop.
 Call = Callable[[Sequence[Query], Event], list[Answer]]
 
 _MOST_CALLS_AT_ONCE = 256
-_CHUNKS_AHEAD = 4  # for each call at once; finished chunks wait in memory until those before them are done
 _FAILURES_BEFORE_DOUBT = 25
 _ORDINARY_RNA = Query("rna0", "GGGCGCAAGCCUAGCUCAGUUGGUAGAGCAACGGAUUCGAAUCCGUAGGUCGCGGGUUCGAUUCCCGCUGCGCCCA")
 
@@ -28,19 +27,10 @@ class Chunked:
 
     def answers(self, queries: Sequence[Query], size: int, calls_at_once: Callable[[], int]) -> Iterator[Answer]:
         """An answer for each query, in order, as soon as its chunk is done."""
-        waiting = deque(queries[start : start + size] for start in range(0, len(queries), size))
-        begun: deque[Future[list[Answer]]] = deque()
+        chunks = (queries[start : start + size] for start in range(0, len(queries), size))
         with ThreadPoolExecutor(_MOST_CALLS_AT_ONCE) as pool:
             try:
-                while waiting or begun:
-                    running = [future for future in begun if not future.done()]
-                    allowed = calls_at_once()
-                    if begun and begun[0].done():
-                        yield from begun.popleft().result()
-                    elif waiting and len(running) < allowed and len(begun) < allowed * _CHUNKS_AHEAD:
-                        begun.append(pool.submit(self._settle, waiting.popleft()))
-                    else:
-                        wait(running, return_when=FIRST_COMPLETED)
+                yield from in_order(lambda chunk: pool.submit(self._settle, chunk), chunks, calls_at_once)
             finally:
                 self.stop.set()
 

@@ -1,27 +1,26 @@
 """An external program as a predictor, with an optional training command for each fold."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 from typing import ClassVar, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, PrivateAttr, model_validator
 
-from bench.hashing import digest
-from bench.models.base import Answer, Context, Fit, Model
-from bench.models.programs.calls import ask
+from bench.hashing import digest, digest_named, digest_path
+from bench.models.base import Answer, Context, Fit, Model, Terms
+from bench.models.programs.calls import Call, ask
 from bench.models.programs.chunks import Chunked
-from bench.models.programs.command_keys import argument_hashes, program_hashes
-from bench.models.programs.environments import ADAPTERS
+from bench.models.programs.environments import ADAPTERS, packages_in
 from bench.models.programs.installed import Installed
 from bench.models.programs.placeholders import check_placeholders, fill, names_in
 from bench.models.programs.process import find_program, run_program
 from bench.models.programs.training_files import TrainFormat, train_once, training_files
-from bench.models.reads.log import ReadLog
 from bench.models.registry import built_in_models
-from bench.reading.options import PredictionOptions
 from bench.settings import without_folders
 from bench.structure import Query, Rna
 from bench.workers import THREAD_SETTINGS
@@ -32,18 +31,15 @@ _IN_TRAINING = {"train", "validation", "model"}
 _LISTS = {"train_list", "validation_list"}
 
 
-class Command(Installed, PredictionOptions):
+class Command(Installed, Call):
     unkeyed: ClassVar[frozenset[str]] = frozenset({"chunk_size"})
 
-    command: list[str] = Field(min_length=1)
-    input_extension: str = Field("fa", pattern=r"^\.?\w+$")
-    batch: bool = False
-    chunk_size: PositiveInt = 50
-    timeout: PositiveFloat = 600
-    train: list[str] | None = Field(None, min_length=1)
-    train_format: TrainFormat = "bpseq"
-    train_timeout: PositiveFloat = 86_400
-    version_command: list[str] | None = Field(None, min_length=1)
+    chunk_size: PositiveInt = 50  # with `batch`, the most RNAs in one call
+    timeout: PositiveFloat = 600  # seconds for one call
+    train: list[str] | None = Field(None, min_length=1)  # a command that fills the folder {model}, once for each fold
+    train_format: TrainFormat = "bpseq"  # of {train} and {validation}
+    train_timeout: PositiveFloat = 86_400  # seconds for one training
+    version_command: list[str] | None = Field(None, min_length=1)  # what it prints is recorded, and is in the key
     max_length: PositiveInt = 5000
 
     _trained: Path | None = PrivateAttr(None)
@@ -51,12 +47,19 @@ class Command(Installed, PredictionOptions):
     @model_validator(mode="after")
     def _check_commands(self) -> Self:
         anywhere = _IN_ANY_COMMAND if self.runs_elsewhere else _IN_ANY_COMMAND - {"environment"}
-        check_placeholders("command", self.command, anywhere | _IN_PREDICTION | ({"model"} if self.train else set()))
+        anywhere = anywhere | ({"checkpoint"} if self.checkpoint else set())
+        given = {*self.inputs, *(["model"] if self.train else [])}
+        check_placeholders("command", self.command, anywhere | _IN_PREDICTION | given)
         lists = set() if self.train_format == "csv" else _LISTS
         check_placeholders("train", self.train or [], anywhere | _IN_TRAINING | lists)
         check_placeholders("version_command", self.version_command or [], anywhere - {"seed", "threads"})
-        if self.batch and "sequence" in names_in(self.command):
-            raise ValueError("{sequence} is one RNA's, so it cannot go with batch = true; use {input}")
+        used = names_in(self.command)
+        if self.batch and (single := [name for name in used if name in ("sequence", *self.inputs)]):
+            raise ValueError(f"{{{single[0]}}} is one RNA's, so it cannot go with batch = true")
+        if unused := [name for name in self.inputs if name not in used]:
+            raise ValueError(f"inputs lists {unused[0]!r}, so the command needs {{{unused[0]}}}")
+        if self.checkpoint and "checkpoint" not in used + names_in(self.train or []):
+            raise ValueError("the command needs {checkpoint}, or every checkpoint would give the same answers")
         return self
 
     def variants(self, name: str) -> dict[str, Model]:
@@ -66,26 +69,23 @@ class Command(Installed, PredictionOptions):
         """The program and all that its arguments name, so that editing a script or its weights reruns it."""
         return self._fingerprint_of(self.command, self.train)
 
-    def project(self) -> Path | None:
+    def terms(self) -> Terms:
         """The built-in programs read nothing but their own environment and what their arguments name."""
-        ours = any(self.command == table.get("command") for table in built_in_models().values())
-        return None if ours else super().project()
-
-    def arguments(self) -> list[str]:
-        return self.command
+        if any(self.command == table.get("command") for table in built_in_models().values()):
+            return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=2500)
+        return super().terms()
 
     def _fingerprint_of(self, *commands: list[str] | None) -> str:
-        hashes = self.installation_hashes()
+        hashes = self.declared_hashes()
         at_hand = not (self.has_own_environment or self.setup)  # otherwise the program may not be installed yet
         for arguments in filter(None, commands):
             if at_hand:
                 (program,) = fill(arguments[:1], self._places())
-                hashes += program_hashes(find_program(program, self._folder, self.variables()))
+                hashes += _program_hashes(find_program(program, self._folder, self.variables()))
                 arguments = [Path(program).name, *arguments[1:]]
-            hashes += argument_hashes(arguments, self._folder)
-        version = self._version() if at_hand else ""
-        files = f"files {digest(hashes)}" if hashes else ""
-        return " ".join(filter(None, (self.revision, version, files)))
+            hashes += _argument_hashes(arguments, self._folder)
+        hashes += [self._version()] if at_hand and self.version_command else []  # only hashed: it may be private
+        return f"{self.revision} files {digest(hashes)}".strip() if hashes else self.revision
 
     def set_up(self, context: Context) -> None:
         super().set_up(context)
@@ -94,7 +94,7 @@ class Command(Installed, PredictionOptions):
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Answer]:
         self.install(context)
-        variables, places = self.watched_variables(context.read_log), self._places()
+        variables, places = self.variables() or dict(os.environ), self._places()
 
         def call(chunk: Sequence[Query], stop: Event) -> list[Answer]:
             threads = max(1, context.threads // context.slots)
@@ -108,7 +108,7 @@ class Command(Installed, PredictionOptions):
         yield from Chunked(call).answers(queries, size, lambda: context.slots)
 
     def _places(self) -> dict[str, object]:
-        return {"adapters": ADAPTERS, "environment": self.prefix()}
+        return {"adapters": ADAPTERS, "environment": self.prefix(), "checkpoint": self.checkpoint}
 
     def _version(self) -> str:
         if not self.version_command:
@@ -119,20 +119,35 @@ class Command(Installed, PredictionOptions):
 
 
 class TrainedCommand(Command):
-    def training_identity(self) -> object:
-        """Without `command` and the keys that say how it is called and read, so that editing those trains nothing."""
-        keys = {"train", "train_format", *Installed.model_fields}
-        return [{key: value for key, value in self.identity().items() if key in keys}, self._fingerprint_of(self.train)]
-
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
         self.install(context)
 
-        def run_training(model: Path, log: ReadLog | None) -> None:
+        def run_training(model: Path) -> None:
             with training_files(train, validation, self.train_format) as files:
                 values = self._places() | files | {"model": model, "seed": context.seed, "threads": context.threads}
-                arguments, variables = fill(self.train or [], values), self.watched_variables(log)
-                with log.around(self.train or []) if log else nullcontext():
-                    run_program(arguments, self.train_timeout, self._folder, variables=variables, as_log=True)
+                arguments = fill(self.train or [], values)
+                run_program(arguments, self.train_timeout, self._folder, variables=self.variables(), as_log=True)
 
-        self._trained, fit = train_once(run_training, context, self.project())
+        # Without `command` and the keys that say how it is called and read, so that editing those trains nothing.
+        keys = {"train", "train_format", *Installed.model_fields}
+        settings = {key: value for key, value in self.identity().items() if key in keys}
+        self._trained, fit = train_once(run_training, digest([settings, self._fingerprint_of(self.train)]), context)
         return fit
+
+
+def _program_hashes(program: Path) -> list[str]:
+    """The program's file. One that pip wrote stays the same through an upgrade, so its package's version counts too."""
+    owners = [
+        f"{package.name} {package.version}"
+        for package in packages_in(program.resolve().parent.parent)
+        if package.entry_points.select(group="console_scripts", name=program.name)
+    ]
+    return [digest_path(program), *sorted(owners)]
+
+
+def _argument_hashes(arguments: Sequence[str], folder: Path) -> list[str]:
+    """The files and folders that a command names, also as `--weights=PATH`, `@PATH` or `-m MODULE`."""
+    names = [program for program in arguments[:1] if "/" in program]
+    names += [argument.split("=")[-1].removeprefix("@") for argument in arguments[1:]]
+    modules = [module.replace(".", "/") for flag, module in pairwise(arguments) if flag == "-m"]
+    return digest_named(names + [module + end for module in modules for end in (".py", "/__main__.py")], folder)

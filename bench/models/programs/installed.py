@@ -1,19 +1,19 @@
-"""The config keys that say where a model's code is installed, which `command` and `python` share."""
+"""What `command` and `python` models share: where their code is installed, and what says that it has changed."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from bench.errors import UserError
-from bench.hashing import digest, digest_named
-from bench.models.base import Context, UserCode
+from bench.hashing import digest, digest_matches, digest_named
+from bench.models.base import Context, Model, Terms
 from bench.models.programs.environments import Recipe, activated, installed_in
 from bench.models.programs.placeholders import check_placeholders
-from bench.models.reads.log import ReadLog
 from bench.settings import ConfigPath
 from bench.structure import Query
 
@@ -24,15 +24,25 @@ _SET_UP_SCRIPTS = ("*.py", "*.sh", "*requirements*.txt")
 Kind = TypeVar("Kind", bound="Installed")
 
 
-class Installed(UserCode):
-    requires: list[str] = []
-    no_deps: list[str] = []
-    python: str | None = Field(None, pattern=r"^\d+\.\d+(\.\d+)?$")
-    environment: ConfigPath | None = None
-    setup: list[str] | None = Field(None, min_length=1)
+class Installed(Model):
+    """bench cannot see all that a user's code reads. So it keeps a result only if the user says what that rests on."""
+
+    checkpoint_key = "checkpoint"
+
+    revision: str = ""  # any text; its results are kept until you change it
+    depends_on: list[str] = []  # files, folders or globs; its results are kept until one of them changes
+    checkpoint: ConfigPath | None = None  # a command's {checkpoint}, or a class's argument; it depends on it too
+    requires: list[str] = []  # packages, as pip takes them, for an environment of its own
+    no_deps: list[str] = []  # packages to install there without their dependencies
+    python: str | None = Field(None, pattern=r"^\d+\.\d+(\.\d+)?$")  # that environment's version; by default, bench's
+    environment: ConfigPath | None = None  # the folder of an existing environment, in place of those three
+    setup: list[str] | None = Field(None, min_length=1)  # a command to run once in the environment, after the install
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
 
     @model_validator(mode="after")
-    def _check_installation(self) -> Self:
+    def _check_installation(self, info: ValidationInfo) -> Self:
+        self._folder = Path(info.context or ".").absolute()
         if self.environment and (self.requires or self.no_deps or self.python):
             raise ValueError("bench installs nothing into an existing `environment`; give either that or `requires`")
         check_placeholders("setup", self.setup or [], {"adapters", "environment"})
@@ -55,9 +65,17 @@ class Installed(UserCode):
         recipe = self._recipe()
         return [f"It will {recipe.in_words()}."] if recipe and not recipe.built else []
 
-    def installation_hashes(self) -> list[str]:
-        """For the key: the user's files that the installation names, and what an existing environment holds."""
+    def terms(self) -> Terms:
+        versioned = bool(self.revision or self.depends_on or self.checkpoint)
+        return replace(super().terms(), project=os.path.abspath(self._folder), versioned=versioned, alone=True)
+
+    def declared_hashes(self) -> list[str]:
+        """For the key: what it depends on, the files that its installation names, and what an environment holds."""
         hashes = self._hashes_of_named_files()
+        for pattern in [*self.depends_on, *([str(self.checkpoint)] if self.checkpoint else [])]:
+            if not (found := digest_matches(pattern, self._folder)):
+                raise UserError(f"it depends on {pattern!r}, and there is no such file or folder")
+            hashes.append(found)
         if self.environment:
             hashes.append(digest(installed_in(self._existing())))
         return hashes
@@ -76,10 +94,6 @@ class Installed(UserCode):
         """None when the model runs in bench's own environment."""
         prefix = self.prefix()
         return activated(prefix) if prefix else None
-
-    def watched_variables(self, log: ReadLog | None) -> dict[str, str]:
-        variables = self.variables() or dict(os.environ)
-        return log.variables(variables) if log else variables
 
     def prefix(self) -> Path | None:
         if self.environment:

@@ -9,15 +9,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Literal
 
 from filelock import FileLock
 
 from bench.atomic import write_atomically
-from bench.cache import scratch_folder
+from bench.cache import cache_dir, scratch_folder
+from bench.hashing import digest
 from bench.models.base import Context, Fit
-from bench.models.reads.log import ReadLog
-from bench.models.reads.stamps import stamps_now
 from bench.structure import Rna
 from bench.structure.dotbracket import to_brackets
 from bench.structure.pairs import has_several_partners
@@ -60,32 +59,23 @@ def _write_folder(rnas: Sequence[Rna], folder: Path, format: str) -> Path:
     return listing
 
 
-def train_once(
-    train: Callable[[Path, ReadLog | None], None], context: Context, project: Path | None
-) -> tuple[Path, Fit]:
-    """The folder that `train` filled, now or in an earlier run, unless a file that it read has changed since."""
-    workspace = context.workspace or scratch_folder()
-    finished = workspace / "finished.json"
-    workspace.mkdir(parents=True, exist_ok=True)
+def train_once(train: Callable[[Path], None], key: str, context: Context) -> tuple[Path, Fit]:
+    """The folder that `train` filled, now or in an earlier run. `key` stands for the training command."""
+    workspace = cache_dir() / "trained" / digest([key, context.training_key])
+    try:
+        workspace.mkdir(parents=True, exist_ok=True)
+    except OSError:  # a cache that cannot be written costs time, never a result
+        workspace = scratch_folder()
+    finished, model = workspace / "finished.json", workspace / "model"
     with FileLock(workspace / "lock"):
         record = json.loads(finished.read_bytes()) if finished.is_file() else {}
-        forced = record.get("ended", 0) < context.fresh_since
-        outdated = record and project and stamps_now(record["read"], project) != record["read"]
-        if not record or forced or outdated or not (workspace / "model").is_dir():
+        if not record or record["ended"] < context.fresh_since or not model.is_dir():
             finished.unlink(missing_ok=True)
+            shutil.rmtree(model, ignore_errors=True)
+            model.mkdir()
             context.progress("training", 0, 1)
-            record = _train(train, workspace, project)
+            start = time.perf_counter()
+            train(model)
+            record = {"seconds": time.perf_counter() - start, "ended": time.time(), "id": secrets.token_hex(8)}
             write_atomically(finished, json.dumps(record).encode())
-    context.read = record["read"]
-    return workspace / "model", Fit("command", record["seconds"], id=record["id"])
-
-
-def _train(train: Callable[[Path, ReadLog | None], None], workspace: Path, project: Path | None) -> dict[str, Any]:
-    model, log_path = workspace / "model", workspace / "read"
-    shutil.rmtree(model, ignore_errors=True)
-    model.mkdir()
-    log_path.unlink(missing_ok=True)
-    log, start = ReadLog(log_path, project) if project else None, time.perf_counter()
-    train(model, log)
-    seconds = time.perf_counter() - start
-    return {"seconds": seconds, "ended": time.time(), "id": secrets.token_hex(8), "read": log.stamps() if log else {}}
+    return model, Fit("command", record["seconds"], id=record["id"])

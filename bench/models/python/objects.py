@@ -2,10 +2,10 @@
 
 import copy
 import inspect
-import secrets
 import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -15,13 +15,13 @@ import numpy as np
 from pydantic import Field, PrivateAttr
 
 from bench.errors import UserError
-from bench.hashing import digest, digest_named, digest_path, texts_in
-from bench.models.base import Answer, Context, Fit, Model
+from bench.hashing import digest, digest_named, texts_in
+from bench.models.base import Answer, Context, Fit, Model, Terms
 from bench.models.gate.values import answer_from
 from bench.models.programs.environments import programs_in
 from bench.models.programs.installed import Installed
 from bench.models.python.remote import Interpreter, RemoteObject
-from bench.models.python.source_code import dependencies_of, imports_of, methods_of, module_file
+from bench.models.python.source_code import methods_of, module_file
 from bench.reading.options import MatrixOptions
 from bench.settings import parse_settings
 from bench.structure import Floats, Query, Rna
@@ -46,7 +46,7 @@ class Python(Installed, MatrixOptions):
         if model.runs_elsewhere:
             raise UserError("a live object runs in this process; for an environment of its own, name it in a config")
         model._given, model._given_as, model._results = given, name, results
-        return model.variants(name)[name]
+        return model
 
     def variants(self, name: str) -> dict[str, Model]:
         methods = self._expected_methods() if self.runs_elsewhere else self._methods_here()
@@ -58,34 +58,23 @@ class Python(Installed, MatrixOptions):
         """Nothing shows what is inside a live object, so two of one class are told apart by their names."""
         return super().identity() | ({"given as": self._given_as} if self._given is not None else {})
 
-    def project(self) -> Path | None:
-        """A live object has read its files before bench sees it, so only its `revision` can vouch for it."""
-        return None if self._given is not None else super().project()
-
-    def cache_scope(self) -> str:
-        """The cache serves all of a user's projects, and a name and a `revision` are unique only within one."""
-        return str((self._results or self._folder).resolve())
-
-    def arguments(self) -> list[str] | None:
-        return [] if self.runs_elsewhere else None
+    def terms(self) -> Terms:
+        """A live object's name and `revision` are unique only within its results folder."""
+        return replace(super().terms(), project=str(self._results.resolve())) if self._results else super().terms()
 
     def fingerprint(self) -> str:
-        """Its code, and the files and folders that its options name. A live object has only its `revision`."""
-        if self._given is not None:
-            return self.revision or f"unversioned {secrets.token_hex(8)}"
-        named = list(texts_in(self.options))
+        """What it declares, its source file, and the files that its options name. A live object has read its own."""
+        names = list(texts_in(self.options))
         if self.runs_elsewhere:
-            file = module_file(self._module_name, self._folder)
-            files = [file, *imports_of(file, self._folder)[0]] if file else []
-            hashes = [*map(digest_path, files), *digest_named(named, self._folder), *self.installation_hashes()]
-        else:
-            modules = [module for module in (self._module(), inspect.getmodule(self._target())) if module]
-            hashes = digest_named([getattr(module, "__file__", None) or "" for module in modules] + named, self._folder)
-            # The object opens a relative path from where bench runs, which need not be the config's folder.
-            hashes += [one for one in digest_named(named, Path.cwd()) if one not in hashes]
-            for module in dict.fromkeys(modules):
-                hashes += dependencies_of(module.__name__)
-        return f"{self.revision} files {digest(hashes)}".strip()
+            names.append(str(module_file(self._module_name, self._folder) or ""))
+        elif self._given is None:
+            names += [
+                getattr(one, "__file__", None) or "" for one in (self._module(), inspect.getmodule(self._target()))
+            ]
+        hashes = self.declared_hashes() + digest_named(names, self._folder)
+        if not self.runs_elsewhere:  # it opens a relative path from where bench runs, not from the config's folder
+            hashes += [one for one in digest_named(names, Path.cwd()) if one not in hashes]
+        return f"{self.revision} files {digest(hashes)}".strip() if hashes else self.revision
 
     @property
     def _module_name(self) -> str:
@@ -134,8 +123,7 @@ class Python(Installed, MatrixOptions):
         self.install(context)
         prefix = self.prefix()
         assert prefix is not None
-        variables = self.watched_variables(context.read_log)
-        interpreter = Interpreter(programs_in(prefix) / "python", self._folder, variables, self.object)
+        interpreter = Interpreter(programs_in(prefix) / "python", self._folder, self.variables(), self.object)
         methods = interpreter.ask("load", self.object, self.options)
         if _kind_for(methods) is not type(self):
             methods = methods or ["predict"]

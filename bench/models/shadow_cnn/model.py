@@ -1,13 +1,14 @@
 """The model of Szikszai et al. 2022: predict which bases pair, and fold with that as if it were SHAPE data."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, PrivateAttr
 
 from bench.data.sources import Sources
 from bench.errors import Unavailable
-from bench.models.base import Context, Fit, Model
+from bench.models.base import Context, Fit, Model, Terms
 from bench.models.baselines import vienna
 from bench.models.classic.rnastructure import Rnastructure
 from bench.structure import Prediction, Query, Rna
@@ -18,14 +19,14 @@ _FOLD = Rnastructure(kind="rnastructure")
 class ShadowCnn(Model):
     unkeyed = frozenset({"device"})
 
-    folder: Literal["vienna", "rnastructure"] = "vienna"
-    slope: float = 1.8
-    intercept: float = -0.6
-    filters: PositiveInt = 256
-    hidden: PositiveInt = 512
-    max_epochs: PositiveInt = 200
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    device: str = "cpu"
+    folder: Literal["vienna", "rnastructure"] = "vienna"  # the folding method that gets its reactivities
+    slope: float = 1.8  # of the pseudo-energies, in kcal/mol
+    intercept: float = -0.6  # likewise
+    filters: PositiveInt = 256  # in each convolution
+    hidden: PositiveInt = 512  # units in each dense layer
+    max_epochs: PositiveInt = 200  # it stops earlier once the validation loss does not fall
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"  # of its training
+    device: str = "cpu"  # auto, cpu, cuda and so on
     max_length: int = Field(512, ge=1, le=512)
 
     _learner: Any = PrivateAttr(None)
@@ -34,6 +35,9 @@ class ShadowCnn(Model):
         if self.folder == "rnastructure":
             return self
         return self.model_copy(update={"built_on": sorted({*self.built_on, *vienna.BUILT_ON})})
+
+    def terms(self) -> Terms:
+        return replace(super().terms(), megabytes=4000)
 
     def check_available(self) -> None:
         if self.folder == "rnastructure" and not _FOLD.find():

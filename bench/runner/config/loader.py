@@ -9,7 +9,9 @@ from pathlib import Path
 from tomllib import TOMLDecodeError
 from typing import Any
 
+from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
+from bench.data.tasks import Task, load_task
 from bench.errors import UserError, check_known, failing, located
 from bench.models.base import Model
 from bench.models.registry import built_in_models, kinds, make_models
@@ -51,6 +53,9 @@ class Config:
     models: dict[str, Model]
     probe: ProbeSettings
     only_tasks: dict[str, list[str]] = field(default_factory=dict)  # by model
+
+    def load_tasks(self, sources: Sources) -> list[Task]:
+        return [load_task(name, settings, sources) for name, settings in self.tasks.items()]
 
     def models_for(self, task: str) -> dict[str, Model]:
         return {name: model for name, model in self.models.items() if task in self.only_tasks.get(name, [task])}
@@ -127,9 +132,15 @@ def _tables(file: Path | None, suite: str | None) -> Tables:
     return Tables(tasks=tasks, models=built_in["models"], probe=own.probe)
 
 
+def _only_privacy(table: ConfigTable) -> bool:
+    return bool(table) and table.keys() <= {"publish_structures", "publish_config"}
+
+
 def _choose(
     what: str, tables: dict[str, ConfigTable], wanted: Sequence[str], built_in: list[str], label: str
 ) -> dict[str, ConfigTable]:
+    # A table with only these keys is about results that `evaluate` stored, and is nothing to run.
+    tables = {name: table for name, table in tables.items() if name in built_in or not _only_privacy(table)}
     check_known(what, wanted, {*tables, *built_in})
     if not wanted and not tables:
         raise UserError(f"{label}: no {what} is listed; add one, as in [{what}s.{built_in[0]}]")

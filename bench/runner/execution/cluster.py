@@ -7,8 +7,7 @@ from functools import partial
 from typing import Any
 
 from bench.errors import failing
-from bench.runner.execution.job import Ahead, Events, Failure, Job, Report
-from bench.runner.execution.sharing import Group, groups
+from bench.runner.execution.job import Events, Failure, Group, Job, Report, WithMatrix, groups
 from bench.runner.execution.work import Share, attempt
 
 CONNECT_SECONDS = 10
@@ -56,7 +55,7 @@ def _drive(client: Any, jobs: Sequence[Job], report: Report, threads: int) -> Ev
         index, event = pickle.loads(pickled)
         if index in unfinished:  # Dask starts a whole group again when its worker dies
             yield index, event
-        if isinstance(event, Ahead):
+        if isinstance(event, WithMatrix):
             Queue(name, client).put("scored")
         else:
             unfinished.discard(index)
@@ -77,5 +76,5 @@ def _run_remotely(group: Group, topic: str, name: str, threads: int) -> None:
     worker, events, receipts = get_worker(), Queue(topic, get_client()), Queue(name, get_client())
     for index, event in attempt(group, lambda: Share(threads), lambda *progress: worker.log_event(topic, progress)):
         events.put([name, pickle.dumps((index, event))])
-        if isinstance(event, Ahead):  # or they would pile up in the scheduler
+        if isinstance(event, WithMatrix):  # or they would pile up in the scheduler
             receipts.get(timeout=_SECONDS_TO_SCORE)

@@ -1,37 +1,35 @@
 """One job and what comes of it. A Job holds no test structure, so neither does the process that runs it."""
 
-import platform
-import sys
 import traceback
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 from bench.errors import UserError
 from bench.hashing import digest
-from bench.models.base import Answer, Fit, Model
-from bench.models.reads.stamps import Stamps
+from bench.models.base import Answer, Fit, Model, Terms
 from bench.probe.settings import ProbeSettings
 from bench.results.schema import Environment
 from bench.structure import Floats, Prediction, Query, Rna
-
-_PACKAGES = ("bench", "numpy", "scipy", "torch", "ViennaRNA", "transformers", "multimolecule")
-_MODULE_OF = {"ViennaRNA": "RNA"}
 
 
 @dataclass(frozen=True)
 class Job:
     model: Model
+    terms: Terms
     probe: ProbeSettings
-    seed: int
     train: list[Rna]
     validation: list[Rna]
     test: list[Query]
-    inputs: dict[str, str]
-    fresh_since: float  # as in a Context
+    inputs: dict[str, str]  # the parts of its key
+    scope: str  # keeps the cached work of a user's own model apart from that of their other projects
+    seed: int
+    # As in a Context.
     fold: str
+    folds_overlap: bool
+    fresh_since: float
+    forced_since: float
+    scores_validation: bool  # so that a series can be told its best checkpoint
 
     @property
     def training_key(self) -> str:
@@ -43,10 +41,28 @@ class Job:
         """The test RNAs that the model can take."""
         return [query for query in self.test if len(query.sequence) <= self.model.max_length]
 
+    @property
+    def megabytes(self) -> float:
+        """Roughly the memory that one process of it takes."""
+        longest = max((len(rna.sequence) for rna in self.queries), default=0)
+        return self.terms.megabytes + self.terms.bytes_per_cell * longest**2 / 2**20
+
+
+Group = dict[int, Job]  # by index in the run
+
+
+def groups(jobs: Sequence[Job]) -> list[Group]:
+    """The jobs that go to one worker: those with one training, or that ask an untrained model about the same RNAs."""
+    found: defaultdict[str | int, Group] = defaultdict(dict)
+    for index, job in enumerate(jobs):
+        shared = job.training_key if job.train else digest(job.inputs) if job.model.cached else index
+        found[shared][index] = job
+    return list(found.values())
+
 
 @dataclass(frozen=True)
-class Ahead:
-    """A prediction with pair probabilities, sent ahead of the job's outcome to where the RNA's truth is known."""
+class WithMatrix:
+    """A prediction with its L x L matrix. It is sent as soon as it is made, since a job's would not fit in memory."""
 
     id: str
     prediction: Prediction
@@ -58,10 +74,11 @@ class Outcome:
     fit: Fit | None
     notes: dict[str, int]
     environment: Environment
+    parameter_count: int | None
     snapshots: list[dict[str, Floats]]  # for each epoch, some test RNAs' probabilities of being paired
     validation_paired: dict[str, Floats]  # the same after training, of the validation RNAs
     threshold: float | None  # if one was chosen on the validation RNAs
-    read: Stamps | None  # the files that a user's own model read
+    validation_f1: float | None
 
 
 @dataclass(frozen=True)
@@ -78,26 +95,5 @@ class Failure:
 
 Report = Callable[[int, str, int, int], None]  # a job's index, then its note, done and total
 # By a job's index: any number of matrices, then one outcome or failure.
-Events = Generator[tuple[int, Ahead | Outcome | Failure], None, None]
-
-
-def environment(others: dict[str, str]) -> Environment:
-    """This process's, with the versions of what the model ran outside it."""
-    loaded = [package for package in _PACKAGES if _MODULE_OF.get(package, package) in sys.modules]
-    versions = {package: found for package in loaded if (found := installed_version(package))}
-    return Environment(cpu=cpu_name(), packages={"python": platform.python_version()} | versions | others)
-
-
-def installed_version(package: str) -> str | None:
-    """None too for one that is run from its source tree."""
-    with suppress(PackageNotFoundError):
-        return version(package)
-    return None
-
-
-def cpu_name() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    name = names[0] if names else platform.processor()
-    return f"{name} ({platform.machine()})".strip()
+Events = Generator[tuple[int, WithMatrix | Outcome | Failure], None, None]
+Executor = Callable[[Sequence[Job], Report], Events]

@@ -7,12 +7,15 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from bench.runner.execution.job import Ahead, Events, Failure, Job, Report
-from bench.runner.execution.sharing import Group, groups
+from bench.machine import memory
+from bench.models.base import Terms
+from bench.runner.execution.job import Events, Failure, Group, Job, Report, WithMatrix, groups
 from bench.runner.execution.work import Share, attempt
 from bench.workers import THREAD_SETTINGS, Died, Link, Pool, cores
 
 _Message = tuple[int, Any]  # a job's index, with one of its events or a tuple that tells its progress
+
+_SHARE_OF_MEMORY = 0.8
 
 
 def share_cores(wanted: int, jobs: int, threads: int | None = None) -> tuple[int, int]:
@@ -33,10 +36,41 @@ def run_in_process(jobs: Sequence[Job], report: Report) -> Events:
             torch.set_num_threads(callers_threads)
 
 
-def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int, threads: int | None = None) -> Events:
+def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int | None, threads: int | None = None) -> Events:
+    """`wanted` jobs at once. By default, first one at a time what wants the machine to itself, then as many as fit.
+
+    An encoder wants it only for its passes, so its probes train side by side.
+    """
     waiting = groups(jobs)
-    pool = Pool(partial(_work, wanted, threads), waiting, share_cores(wanted, len(waiting))[0])
-    unfinished = set(range(len(jobs)))
+    encoders = [group for group in waiting if _terms(group).alone and _terms(group).protocol == "probe"]
+    alone = [group for group in waiting if _terms(group).alone and _terms(group).protocol != "probe" and not wanted]
+    shared = [group for group in waiting if not any(group is other for other in alone)]
+    at_once = wanted or _as_many_as_fit([job for group in shared for job in group.values()])
+    yield from _in_a_pool(alone, report, 1, threads)
+    failed = set()
+    if share_cores(at_once, len(shared))[0] > 1:
+        with closing(_in_a_pool(encoders, report, 1, threads, only_embedding=True)) as failures:
+            for index, failure in failures:
+                failed.add(index)
+                yield index, failure
+    left = [{index: job for index, job in group.items() if index not in failed} for group in shared]
+    yield from _in_a_pool(list(filter(None, left)), report, at_once, threads)
+
+
+def _terms(group: Group) -> Terms:
+    return next(iter(group.values())).terms
+
+
+def _as_many_as_fit(jobs: Sequence[Job]) -> int:
+    largest = max((job.megabytes for job in jobs), default=1) * 2**20
+    return max(1, int(min(cores(), _SHARE_OF_MEMORY * memory() / largest)))
+
+
+def _in_a_pool(
+    waiting: list[Group], report: Report, wanted: int, threads: int | None, *, only_embedding: bool = False
+) -> Events:
+    pool = Pool(partial(_work, wanted, threads, only_embedding), waiting, share_cores(wanted, len(waiting))[0])
+    unfinished = {index for group in waiting for index in group}
     with closing(pool.messages()) as messages:
         for group, message in messages:
             if isinstance(message, Died):
@@ -47,24 +81,25 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int, threads: in
             elif isinstance(message[1], tuple):
                 report(message[0], *message[1])
             else:
-                if not isinstance(message[1], Ahead):
+                if not isinstance(message[1], WithMatrix):
                     unfinished.remove(message[0])
                 yield message
 
 
-def _work(wanted: int, most_threads: int | None, group: Group, link: Link[_Message]) -> bool:
-    """False if the process is not to be used again: after a failure, or once it holds a user's modules."""
+def _work(wanted: int, most_threads: int | None, only_embedding: bool, group: Group, link: Link[_Message]) -> bool:
+    """False if the process is not to be used again: after a failure, or once it may hold a user's modules."""
 
     def share() -> Share:
         """The last jobs of a run get the cores that the others have left."""
         workers, threads = share_cores(wanted, link.workers(), most_threads)
         return Share(threads, slots=min(threads, wanted // workers))
 
+    def report(index: int, *progress: Any) -> None:
+        link.send((index, progress))
+
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, str(share().threads)))
     succeeded = True
-    for index, event in attempt(group, share, lambda index, *progress: link.send((index, progress))):
+    for index, event in attempt(group, share, report, only_embedding=only_embedding):
         link.send((index, event))
-        if isinstance(event, Failure):
-            succeeded = False
-    model = next(iter(group.values())).model
-    return succeeded and not (model.project() and model.arguments() is None)
+        succeeded &= not isinstance(event, Failure)
+    return succeeded and not _terms(group).project

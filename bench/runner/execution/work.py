@@ -1,27 +1,30 @@
-"""What a worker does with a group of jobs: train once, then predict each job's test RNAs."""
+"""What a worker does with a group of jobs: set the model up, train it once, then predict each job's test RNAs."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+import copy
+import platform
+import random
+import sys
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench.cache import cache_dir
 from bench.hashing import digest
-from bench.models.base import Context, Fit, Model, PairedProbabilities, Predictor, Representation, Trainable
-from bench.models.caching import CachedPredictor, output_cache
-from bench.models.reads.log import ReadLog
-from bench.models.reads.stamps import Stamps
-from bench.runner.execution.job import Ahead, Events, Failure, Job, Outcome, Report, environment
-from bench.runner.execution.predicting import predict
-from bench.runner.execution.probing import fit_probe
-from bench.runner.execution.sharing import Group, bookmark_random_state, independent_copy
+from bench.machine import cpu_name, installed_version
+from bench.models.base import Context, Fit, Inspector, PairedProbabilities, Predictor, Representation, Trainable
+from bench.results.schema import Environment
+from bench.runner.execution.job import Events, Failure, Group, Job, Outcome, Report, WithMatrix
+from bench.runner.execution.predicting import asked_for, predict, validate
 from bench.runner.progress import Throttle
 from bench.structure import Floats, Query
 
 CURVE_SAMPLE = 256  # test RNAs in the held-out curve
+
+_RECORDED = {name: name for name in ("bench", "numpy", "scipy", "torch", "transformers", "multimolecule")}
+_RECORDED["RNA"] = "ViennaRNA"  # by module: the packages whose versions a job records, if it loaded them
 
 
 @dataclass(frozen=True)
@@ -32,155 +35,171 @@ class Share:
     slots: int = 1
 
 
-def attempt(group: Group, share: Callable[[], Share], report: Report) -> Events:
-    """A failure before or in the training ends every job of the group; any other ends only its own."""
-    throttle = Throttle(report)
+def attempt(group: Group, share: Callable[[], Share], report: Report, *, only_embedding: bool = False) -> Events:
+    """A failure before or in the training ends every job of the group; any other ends only its own.
+
+    `only_embedding` leaves a representation's vectors in the cache, and gives no event but a failure.
+    """
+    throttle, waiting = Throttle(report), dict(group)
+    first = next(iter(group.values()))
+    context = Context(seed=first.seed, fresh_since=first.fresh_since, forced_since=first.forced_since)
+
+    def start(index: int) -> None:
+        """Send the context's progress to this job's line. Each step of it also brings the share up to date."""
+
+        def progress(note: str, done: int, total: int) -> None:
+            now = share()
+            context.threads, context.slots = now.threads, now.slots
+            throttle(index, note, done, total)
+
+        context.progress, context.fold, context.folds_overlap = progress, group[index].fold, group[index].folds_overlap
+        progress("starting", 0, 1)
+
     try:
-        for index, event in _attempt(group, share, throttle):
-            if not isinstance(event, Ahead):
-                throttle.flush()
-            yield index, event
+        start(min(group))
+        first.model.set_up(context)
+        notes = yield from _inspect(waiting)
+        while waiting:
+            with _one_thread_sums(first):
+                if only_embedding:
+                    return _embed(waiting, context)
+                for index, event in _share_one_training(waiting, notes, context, start):
+                    if not isinstance(event, WithMatrix):
+                        throttle.flush()
+                    yield index, event
+    except (Exception, SystemExit) as error:
+        for index in waiting:
+            yield index, Failure.of(error)
     finally:
         throttle.flush()
 
 
-def _attempt(group: Group, share: Callable[[], Share], report: Report) -> Events:
-    waiting = dict(group)
-    first_index, first = next(iter(group.items()))
-    context = Context(seed=first.seed, fresh_since=first.fresh_since, fold=first.fold)
-
-    def start(index: int) -> None:
-        _point(context, share, partial(report, index))
-
-    try:
-        start(first_index)
-        first.model.set_up(context)
-        log = context.read_log = read_log(first.model, first.inputs)
-        arguments = first.model.arguments()
-        with log.around(arguments or [], in_process=arguments is None) if log else nullcontext():
-            notes = {}
-            for index, job in group.items():
-                known = [rna.query() for rna in job.train + job.validation]
-                try:
-                    notes[index] = job.model.inspect(known + job.queries)
-                except Exception as error:
-                    del waiting[index]
-                    yield index, Failure.of(error)
-            if first.model.protocol == "probe":
-                import torch
-
-                torch.set_num_threads(1)
-            while waiting:
-                with threadpool_limits(1):  # a BLAS that splits its sums rounds differently
-                    yield from _share_one_training(waiting, notes, context, start)
-    except (Exception, SystemExit) as error:
-        for index in waiting:
+def _inspect(waiting: Group) -> Generator[tuple[int, Failure], None, dict[int, dict[str, int]]]:
+    """Each job's notes. A job whose RNAs the model refuses fails, and leaves `waiting`."""
+    notes = {}
+    for index, job in list(waiting.items()):
+        try:
+            known = [rna.query() for rna in job.train + job.validation]
+            notes[index] = job.model.inspect(known + job.queries) if isinstance(job.model, Inspector) else {}
+        except Exception as error:
+            del waiting[index]
             yield index, Failure.of(error)
+    return notes
+
+
+@contextmanager
+def _one_thread_sums(job: Job) -> Iterator[None]:
+    """A library that splits its sums among threads rounds differently for each number of them."""
+    if job.terms.protocol == "probe":
+        import torch
+
+        torch.set_num_threads(1)
+    with threadpool_limits(1):
+        yield
 
 
 def _share_one_training(
     waiting: Group, notes: dict[int, dict[str, int]], context: Context, start: Callable[[int], None]
 ) -> Events:
     """Takes each job out of `waiting` as it starts. It leaves some only if the trained model cannot be copied."""
-    first_index, first = next(iter(waiting.items()))
-    context.workspace = _workspace(first, context)
-    first = _as_cached(first, context)
+    first = _as_cached(waiting, context)
     curves = _HeldOutCurves(waiting)
     context.observe = curves.observe
-    start(first_index)
-    trained, fit = _fit(first, list(waiting.values()), context)
+    start(next(iter(waiting)))
+    trained, fit = _fit(first, context)
     validation_paired = curves.latest([rna.query() for rna in first.validation])
-    rewind_random_state = bookmark_random_state()
+    rewind_random_state = _bookmark_random_state()
     for index in list(waiting):
         start(index)
         job = waiting.pop(index)
-        others_need_it = bool(waiting) and isinstance(job.model, Trainable)
-        copy = independent_copy(trained) if others_need_it else trained
+        own = _independent_copy(trained) if waiting and job.terms.learns_from == "task" else trained
         rewind_random_state()
         try:
-            predictor = _with_cache(trained if copy is None else copy, first, fit)
-            answers, threshold = yield from predict(index, job, predictor, context)
-            machine, read = environment(context.packages), _files_read(job, context)
-            snapshots = curves.snapshots[index]
-            yield index, Outcome(answers, fit, notes[index], machine, snapshots, validation_paired, threshold, read)
+            ask = partial(asked_for(first, trained if own is None else own, fit), context=context)
+            threshold, f1 = validate(job, ask)
+            answers = yield from predict(index, job, ask, threshold)
+            about = notes[index], _environment(context), context.parameter_count
+            yield index, Outcome(answers, fit, *about, curves.snapshots[index], validation_paired, threshold, f1)
         except (Exception, SystemExit) as error:
             yield index, Failure.of(error)
-        if copy is None:
+        if own is None:
             return
 
 
-def _point(context: Context, share: Callable[[], Share], send: Callable[[str, int, int], None]) -> None:
-    """Send the context's progress to one job's line. Each step of it also brings the context's share up to date."""
+def _as_cached(group: Group, context: Context) -> Job:
+    """The group as one job with all its test RNAs, under the key by which the caches know its model.
 
-    def progress(note: str, done: int, total: int) -> None:
-        now = share()
-        context.threads, context.slots = now.threads, now.slots
-        send(note, done, total)
-
-    context.progress = progress
-    progress("starting", 0, 1)
-
-
-def read_log(model: Model, inputs: dict[str, str]) -> ReadLog | None:
-    """For a user's own model: the log of the files behind whatever the caches hold of it."""
-    if project := model.project():
-        return ReadLog.latest(
-            cache_dir() / "reads" / digest([str(project), inputs["model"], inputs["revision"]]), project
-        )
-    return None
+    An environment that is built again may hold other versions, so those are in that key.
+    """
+    job = next(iter(group.values()))
+    additions = [part for part in (context.packages, job.scope) if part]
+    context.training_key = digest([*(job.inputs[name] for name in ("protocol", "training RNAs", "seed")), *additions])
+    revision = digest([job.inputs["revision"], *additions]) if additions else job.inputs["revision"]
+    test = list(dict.fromkeys(query for member in group.values() for query in member.queries))
+    # Training may leave state on the model, so it gets a copy.
+    return replace(job, model=job.model.model_copy(), test=test, inputs=job.inputs | {"revision": revision})
 
 
-def _files_read(job: Job, context: Context) -> Stamps | None:
-    if not context.read_log:
+def _embed(group: Group, context: Context) -> None:
+    from bench.probe.fitting import prepare_probe
+
+    job = _as_cached(group, context)
+    prepare_probe(job.model, job.train, [*(rna.query() for rna in job.validation), *job.test], job.inputs, context)
+
+
+def _fit(job: Job, context: Context) -> tuple[Predictor, Fit | None]:
+    """Here each of the three protocols becomes a predictor."""
+    if isinstance(job.model, Representation):
+        from bench.probe.fitting import fit_probe
+
+        return fit_probe(job.model, job.probe, job.train, job.validation, job.test, job.inputs, context)
+    if isinstance(job.model, Trainable):
+        return job.model, job.model.fit(job.train, job.validation, context)
+    assert isinstance(job.model, Predictor), f"kind {job.model.kind!r} has neither embed nor predict"
+    return job.model, None
+
+
+def _independent_copy(predictor: Predictor) -> Predictor | None:
+    """A trained model may change as it predicts. None if it holds what cannot be copied, such as an open file."""
+    try:
+        return copy.deepcopy(predictor)
+    except Exception:  # copying runs the user's code
         return None
-    context.read_log.note_named(job.model.arguments() or [])
-    return context.read_log.stamps() | context.read
 
 
-def _as_cached(job: Job, context: Context) -> Job:
-    """The job as the caches know it. An environment that is built again may hold other versions."""
-    parts = context.packages, job.model.cache_scope(), context.read_log and context.read_log.path.name
-    if not (additions := [part for part in parts if part]):
-        return job
-    return replace(job, inputs=job.inputs | {"revision": digest([job.inputs["revision"], *additions])})
+def _bookmark_random_state() -> Callable[[], None]:
+    """A function that puts the global generators back where they are now."""
+    torch = sys.modules.get("torch")
+    pythons, numpys = random.getstate(), np.random.get_state()
+    torchs = torch.get_rng_state() if torch else None
+    cudas = torch.cuda.get_rng_state_all() if torch and torch.cuda.is_initialized() else []
+
+    def rewind() -> None:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
+        if torch:
+            torch.set_rng_state(torchs)
+            torch.cuda.set_rng_state_all(cudas)
+
+    return rewind
 
 
-def _workspace(job: Job, context: Context) -> Path:
-    key = _as_cached(job, context).training_key
-    if identity := job.model.training_identity():
-        shared = [job.inputs[name] for name in ("protocol", "training RNAs", "seed")]
-        key = digest([identity, shared, context.packages, job.model.cache_scope()])
-    return cache_dir() / "trained" / key
-
-
-def _fit(job: Job, group: list[Job], context: Context) -> tuple[Predictor, Fit | None]:
-    model = job.model.model_copy()  # training may leave state on it
-    if isinstance(model, Representation):
-        test = list(dict.fromkeys(query for member in group for query in member.queries))
-        return fit_probe(replace(job, model=model, test=test), context)
-    if isinstance(model, Trainable):
-        return model, model.fit(job.train, job.validation, context)
-    assert isinstance(model, Predictor), f"kind {model.kind!r} has neither embed nor predict"
-    return model, None
-
-
-def _with_cache(predictor: Predictor, job: Job, fit: Fit | None) -> Predictor:
-    if fit and fit.id:
-        return CachedPredictor(predictor, output_cache(job.inputs, job.training_key, fit.id, since=job.fresh_since))
-    if job.model.cached and not fit:
-        return CachedPredictor(predictor, output_cache(job.inputs, since=job.fresh_since))
-    return predictor
+def _environment(context: Context) -> Environment:
+    """This process's, with the versions of what the model ran outside it."""
+    loaded = [package for module, package in _RECORDED.items() if module in sys.modules]
+    versions = {package: found for package in loaded if (found := installed_version(package))}
+    return Environment(cpu=cpu_name(), packages={"python": platform.python_version()} | versions | context.packages)
 
 
 class _HeldOutCurves:
     """What a model says of a sample of each job's test RNAs, epoch by epoch."""
 
     def __init__(self, group: Group) -> None:
-        self.watched = {index: sorted(job.queries, key=lambda query: digest(query.id)) for index, job in group.items()}
+        self.queries = {index: job.queries for index, job in group.items()}
         self.snapshots: dict[int, list[dict[str, Floats]]] = {index: [] for index in group}
         self.latest: Callable[[list[Query]], dict[str, Floats]] = lambda queries: {}
 
     def observe(self, probabilities: PairedProbabilities) -> None:
         self.latest = lambda queries: dict(zip((one.id for one in queries), probabilities(queries), strict=True))
-        for index, queries in self.watched.items():
-            self.snapshots[index].append(self.latest(queries[:CURVE_SAMPLE]))
+        for index, queries in self.queries.items():
+            self.snapshots[index].append(self.latest(sorted(queries, key=lambda one: digest(one.id))[:CURVE_SAMPLE]))

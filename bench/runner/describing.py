@@ -3,33 +3,21 @@
 from bench.data import task_settings
 from bench.data.task_settings import departures
 from bench.data.tasks import Task
-from bench.models.base import DESCRIPTIVE
 from bench.models.registry import is_built_in, model_departures
 from bench.results.schema import (
-    Encoder,
     ModelInfo,
+    Series,
     TaskInfo,
-    TrainingSet,
 )
-from bench.runner.plan import Entry
+from bench.runner.jobs import Entry
 from bench.settings import without_folders
-
-
-def training_set(entry: Entry) -> TrainingSet | None:
-    if entry.model.looks_up:
-        return "pool"
-    if entry.model.protocol == "predictor":
-        return "task" if entry.trains else None
-    if entry.model.protocol == "published":
-        return "pool" if entry.model.public_settings().get("supervised") else None
-    return "probe"
 
 
 def non_standard(entry: Entry) -> dict[str, object]:
     """Each setting that departs from a built-in task, a built-in model or the probe's protocol."""
     parts = {"task": departures(entry.task.name, entry.task.settings)}
-    parts["model"] = model_departures(entry.name, entry.model)
-    parts["probe"] = entry.probe.departures() if entry.model.protocol == "probe" else {}
+    parts["model"] = model_departures(entry.model)
+    parts["probe"] = entry.probe.departures() if entry.terms.protocol == "probe" else {}
     return {f"{part}.{key}": value for part, changes in parts.items() for key, value in changes.items()}
 
 
@@ -56,14 +44,12 @@ def task_info(task: Task) -> TaskInfo:
     )
 
 
-def model_info(entry: Entry) -> ModelInfo:
-    model = entry.model
-    return ModelInfo(
-        name=entry.name,
-        protocol=model.protocol,
-        built_in=is_built_in(entry.name, model),
-        settings=model.public_settings(),
-        revision=entry.revision,
-        encoder=Encoder(**encoder) if (encoder := model.encoder_info()) else None,
-        **model.model_dump(include={"kind", "inputs"} | (DESCRIPTIVE & set(ModelInfo.model_fields))),
-    )
+def model_info(entry: Entry, counted_parameters: int | None = None) -> ModelInfo:
+    model, origin = entry.model, entry.model.origin
+    own = {"name": entry.name, "protocol": entry.terms.protocol, "revision": entry.revision}
+    info = ModelInfo(**model.describe() | own, built_in=is_built_in(model))
+    info.parameter_count = info.parameter_count or counted_parameters
+    if origin.step is not None or origin.lists_layers:
+        layer = info.encoder.layer if info.encoder and origin.lists_layers else None
+        info.series = Series(name=origin.table, step=origin.step, layer=layer)
+    return info

@@ -1,1 +1,0 @@
-"""Which files a user's own model reads, so that no stored answer outlives a change to one of them."""

@@ -1,1 +1,0 @@
-"""This folder goes on the PYTHONPATH of a model's programs, so it holds nothing but the hook."""
