@@ -15,10 +15,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.data.datasets import archiveii, bprna, bprna_new
+from bench.data.leaks.rule import edits_within, leaking_stretch, most_edits
+from bench.data.leaks.search import neighbours
 from bench.data.sources import Sources
 from bench.structure import Query
-from bench.study.leaks.rule import edits_within, leaking_stretch, most_edits
-from bench.study.leaks.search import neighbours
 
 TRAINING_SIZE = 100_000
 

@@ -21,6 +21,7 @@ def command(
     ] = None,
     out: Annotated[Path | None, Option("--out", "-o", help="Write each test RNA's row to this CSV file.")] = None,
     force: Annotated[bool, Option("--force", help="Measure again, ignoring what is stored.")] = False,
+    jobs: Annotated[int | None, Option(min=1, help="Processes to use; by default, one for each core.")] = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
@@ -29,22 +30,23 @@ def command(
     from bench.api.tasks import named_task
     from bench.atomic import write_new
     from bench.tables import Table, render
+    from bench.workers import cores
 
-    loaded = named_task(task, config, data_dir)
-    summary, rows = _against_file(loaded, train, force) if train else _against_task(loaded, results, force)
+    loaded, jobs = named_task(task, config, data_dir), jobs or cores()
+    summary, rows = _against_file(loaded, train, force, jobs) if train else _against_task(loaded, results, force, jobs)
     print_table([task, ""], summary.items())
     if out:
         write_new({out: render(Table.plain(rows), "csv")})
         echo(f"Wrote {out}")
 
 
-def _against_task(task: "Task", results: Path, force: bool) -> Findings:
+def _against_task(task: "Task", results: Path, force: bool, jobs: int) -> Findings:
     from bench.analysis.audits import audit_rows
     from bench.results.store import Store
     from bench.study.audit import on_both_sides, stored_audit
     from bench.wording.audits import audit_summary
 
-    found = stored_audit(task, Store(results), say, force=force)
+    found = stored_audit(task, Store(results), say, force=force, jobs=jobs)
     sequences, clans = on_both_sides(task)
     summary = audit_summary(found) | {"Sequences on both sides of a fold": f"{sequences:,}"}
     if any(rna.family or rna.clan for rna in task.test):
@@ -52,10 +54,10 @@ def _against_task(task: "Task", results: Path, force: bool) -> Findings:
     return summary, audit_rows(found)
 
 
-def _against_file(task: "Task", path: Path, force: bool) -> Findings:
+def _against_file(task: "Task", path: Path, force: bool, jobs: int) -> Findings:
     from bench.study.leaks.training_leaks import audit_training
 
-    leakage, rows = audit_training(task, path, say, force=force)
+    leakage, rows = audit_training(task, path, say, force=force, jobs=jobs)
     tested = len(rows)
     summary = {
         "Test RNAs": f"{tested:,}",

@@ -6,12 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import median
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
+from bench.blocks import in_blocks
 from bench.cache import ArrayCache
 from bench.data.homology import CANDIDATES, copied_pairs
+from bench.data.leaks.search import Neighbour
+from bench.data.leaks.word_index import BLOCK_BASES, Voters, WordIndex
 from bench.data.nearest import Neighbours, nearest
 from bench.data.splits import content_hash
 from bench.errors import UserError
@@ -19,23 +22,20 @@ from bench.hashing import digest
 from bench.structure import Rna
 from bench.structure.dotbracket import nested_brackets
 
-if TYPE_CHECKING:
-    from scipy.cluster.hierarchy import DisjointSet
-
-LINK_DISTANCE = np.float32(0.2)  # 80 % identity, as exact as the distances are
-RULE_VERSION = 1  # part of the cache's key: raise it when the links change
+LINK_DISTANCE = np.float32(0.2)  # 80 % identity over their whole lengths, at which one RNA surely leaks the other
+RULE_VERSION = 2  # part of the cache's key: raise it when the links change
 _SIZES_SHOWN = 5
 
 Advance = Callable[[int], None]
+Groups = NDArray[np.int32]  # for each RNA, a number that the RNAs linked to it share
 
 
 def with_groups(rnas: Sequence[Rna], link_f1: float) -> list[Rna]:
-    """Each RNA with its group as its family, from group-1, the largest. The order of `rnas` settles ties."""
-    cache, key = ArrayCache("groups"), digest([RULE_VERSION, content_hash(rnas), link_f1])
-    if (stored := cache.load(key)) is None:
-        stored = {"roots": np.array(_linked(rnas, link_f1))}
-        cache.save(key, stored)
-    roots = stored["roots"].tolist()
+    """Each RNA with its group as its family, from group-1, the largest."""
+    # Ties go by this order, so that neither the order of a file's rows nor the ids that come of it change a group.
+    ordered = sorted(rnas, key=lambda rna: (rna.sequence, rna.pairs.tolist()))
+    key = digest([RULE_VERSION, content_hash(ordered), link_f1])
+    roots = ArrayCache("groups").kept(key, lambda: {"roots": _linked(ordered, link_f1)})["roots"].tolist()
     sizes = dict(Counter(roots).most_common())
     summary = _summary(list(sizes.values()))
     if 2 * max(sizes.values()) > len(rnas):
@@ -43,7 +43,8 @@ def with_groups(rnas: Sequence[Rna], link_f1: float) -> list[Rna]:
         raise UserError(f"{summary}. One holds over half, so no split keeps relatives apart; {advice} a family column")
     logging.getLogger(__name__).warning(f"{summary}.")
     names = {root: f"group-{number}" for number, root in enumerate(sizes, 1)}
-    return [replace(rna, family=names[root], clan=None) for rna, root in zip(rnas, roots, strict=True)]
+    root_of = dict(zip(ordered, roots, strict=True))
+    return [replace(rna, family=names[root_of[rna]], clan=None) for rna in rnas]
 
 
 def _summary(sizes: list[int]) -> str:
@@ -54,13 +55,11 @@ def _summary(sizes: list[int]) -> str:
     )
 
 
-def _linked(rnas: Sequence[Rna], link_f1: float) -> list[int]:
-    """For each RNA, the index of one that stands for its connected component."""
+def _linked(rnas: Sequence[Rna], link_f1: float) -> Groups:
     from rich.console import Console
     from rich.progress import Progress
-    from scipy.cluster.hierarchy import DisjointSet
 
-    groups = DisjointSet(range(len(rnas)))
+    groups = np.arange(len(rnas), dtype=np.int32)
     sequences = [rna.sequence for rna in rnas]
     brackets = [nested_brackets(rna.pairs, len(rna.sequence)) for rna in rnas]
     with Progress(console=Console(stderr=True)) as bars:
@@ -73,18 +72,18 @@ def _linked(rnas: Sequence[Rna], link_f1: float) -> list[int]:
         advance = bar("copying structures")
         close = by_sequence.distances <= LINK_DISTANCE
         for one, other in zip(np.nonzero(close)[0].tolist(), by_sequence.indices[close].tolist(), strict=True):
-            groups.merge(one, other)
-        _link_crowded(groups, sequences, np.flatnonzero(close[:, -1]).tolist())
+            _link(groups, one, other)
         for one, rna in enumerate(rnas):
             candidates = [
                 [other for other in found.indices[one].tolist() if other != one][:CANDIDATES]
                 for found in (by_sequence, by_brackets)
             ]
             for other in dict.fromkeys(candidates[0] + candidates[1]):
-                if not groups.connected(one, other) and _copied_f1(rnas[other], rna) >= link_f1:
-                    groups.merge(one, other)
+                if groups[one] != groups[other] and _copied_f1(rnas[other], rna) >= link_f1:
+                    _link(groups, one, other)
             advance(1)
-    return [groups[one] for one in range(len(rnas))]
+        _link_leaks(groups, sequences, bar("looking for one inside another"))
+    return groups
 
 
 def _neighbours(strings: list[str], advance: Advance) -> Neighbours:
@@ -98,21 +97,25 @@ def _neighbours(strings: list[str], advance: Advance) -> Neighbours:
     return found
 
 
-def _link_crowded(groups: "DisjointSet", sequences: Sequence[str], crowded: list[int]) -> None:
-    """An RNA whose candidates are all 80 % identical to it may have more such relatives, and those link too."""
-    from rapidfuzz.distance import Levenshtein
-    from rapidfuzz.process import extract
+def _link_leaks(groups: Groups, sequences: list[str], advance: Advance) -> None:
+    """Link each RNA to those that leak it. Its own group is left out of the search, or it would fill the places."""
+    for block in in_blocks(range(len(sequences)), lambda one: len(sequences[one]), BLOCK_BASES):
+        targets = [sequences[one] for one in block]
+        index, number_of = WordIndex(targets), dict(zip(targets, block, strict=True))
+        for one, sequence in enumerate(sequences):
+            voters = Voters(sequence)
+            while True:
+                found = Neighbour(sequence, leaks_only=True)
+                found.consider(index.regions(voters, groups[block[0] : block[-1] + 1] != groups[one]), targets)
+                if not found.leaked:
+                    break
+                _link(groups, one, number_of[found.name])
+        advance(len(block))
 
-    left = {one: sequences[one] for one in crowded}
-    while left:
-        reached = [left.popitem()]
-        for one, sequence in reached:
-            for found, _, other in extract(
-                sequence, left, scorer=Levenshtein.normalized_distance, score_cutoff=float(LINK_DISTANCE), limit=None
-            ):
-                groups.merge(one, other)
-                reached.append((other, found))
-                del left[other]
+
+def _link(groups: Groups, one: int, other: int) -> None:
+    if groups[one] != groups[other]:
+        groups[groups == groups[other]] = groups[one]
 
 
 def _copied_f1(template: Rna, rna: Rna) -> float:

@@ -11,6 +11,7 @@ from bench.structure.dotbracket import nested_brackets
 SHORTLIST = 3
 TREE_MAX_LENGTH = 1000  # tree edit distance takes time in up to the fourth power of length
 DIGITS = 4
+STRUCTURE_COLUMNS = ("nearest_structure", "bracket_distance", "tree_distance")
 
 
 def nearest_structures(test: Sequence[Rna], train: Sequence[Rna]) -> Iterator[dict[str, Any]]:
@@ -25,10 +26,19 @@ def nearest_structures(test: Sequence[Rna], train: Sequence[Rna]) -> Iterator[di
         shortlist = [trains[index] for index in (indices[:1] if distance == 0 else indices)]
         best, tree = shortlist[0], None
         if max(map(len, [brackets, *shortlist])) <= TREE_MAX_LENGTH:
-            trees = {other: tree_distance(brackets, other) for other in shortlist}
-            best = min(trees, key=trees.__getitem__)
-            tree = trees[best]
-        yield {"nearest_structure": owners[best], "bracket_distance": round(distance, DIGITS), "tree_distance": tree}
+            for other in shortlist:
+                if tree is None or _least_tree_distance(brackets, other) < tree:
+                    found = tree_distance(*sorted([brackets, other]))
+                    best, tree = (other, found) if tree is None or found < tree else (best, tree)
+        yield dict(zip(STRUCTURE_COLUMNS, (owners[best], round(distance, DIGITS), tree), strict=True))
+
+
+def _least_tree_distance(first: str, second: str) -> float:
+    """A tree's edit costs no less than the same edit of its brackets, but for one that makes a pair with no loop."""
+    from rapidfuzz.distance import Levenshtein
+
+    edits = Levenshtein.distance(first, second) - first.count("()") - second.count("()")
+    return round(edits / (len(first) + len(second)), DIGITS)
 
 
 @lru_cache(maxsize=1 << 16)

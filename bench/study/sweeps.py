@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from itertools import product
 from typing import Any
@@ -21,12 +20,13 @@ from bench.results.schema import PROTOCOL_VERSION
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Floats, Rna
-from bench.study.ticker import Say, Ticker
-from bench.workers import Died, Link, Pool, cores
+from bench.study.progress import Advance, Say, Ticker, shared_out
 
 NUDGES = [step / 50 for step in range(-50, 51)]
 SLOPES = [step / 2 for step in range(11)]
 INTERCEPTS = [(3 * step - 30) / 10 for step in range(11)]
+
+Point = tuple[float, float]  # a slope and an intercept
 
 
 def nudge_sweep(task: Task, per_family: int | None, jobs: int, say: Say) -> Sweep:
@@ -61,27 +61,26 @@ def _sample(rnas: Sequence[Rna], per_family: int | None, seed: int) -> list[Rna]
 
 def _sweep(task: Task, rnas: Mapping[Rna, Floats], about: dict[str, Any], jobs: int, say: Say) -> Sweep:
     """`rnas` has the reactivities of each, and `about` the other fields of the sweep."""
-    points, rows = list(product(about["slopes"], about["intercepts"])), {}
-    ticker = Ticker(say, f"{task.name}: RNAs folded", len(rnas))
-    with closing(Pool(partial(_score, points), rnas.items(), min(jobs, cores())).messages()) as messages:
-        for (rna, _), message in messages:
-            if isinstance(message, Died):
-                raise UserError(f"folding {rna.id!r} failed: {message.reason}")
-            rows[rna.id] = message
-            ticker.advance(1)
+    points = list(product(about["slopes"], about["intercepts"]))
+    f1 = shared_out(
+        partial(_slip_f1, points), list(rnas.items()), jobs, Ticker(say, f"{task.name}: folding", len(rnas))
+    )
     family = [describe_family(rna.family).label if rna.family else "all" for rna in rnas]
-    columns = {"id": [rna.id for rna in rnas], "family": family, "f1": [rows[rna.id] for rna in rnas]}
+    columns = {"id": [rna.id for rna in rnas], "family": family, "f1": f1}
     return Sweep(task=task.name, seed=task.settings.seed, folder=vienna_version(), **about | columns)
 
 
-def _score(points: list[tuple[float, float]], task: tuple[Rna, Floats], link: Link[list[float]]) -> bool:
+def _slip_f1(points: list[Point], rnas: list[tuple[Rna, Floats]], advance: Advance) -> list[list[float]]:
     """Cached by RNA, so an interrupted sweep, or a larger sample, goes on from where it was."""
-    rna, reactivity = task
+    rows = []
+    for rna, reactivity in rnas:
+        key = digest([PROTOCOL_VERSION, vienna_version(), content_hash([rna]), reactivity.tolist(), points])
+        scores = ArrayCache("sweeps").kept(key, partial(_fold_and_score, rna, reactivity, points))["f1"]
+        rows.append([round(float(value), 6) for value in scores])
+        advance(1)
+    return rows
 
-    def scored() -> Arrays:
-        structures = [fold(rna.sequence, reactivity, slope, intercept) for slope, intercept in points]
-        return {"f1": per_rna(count_pairs([rna] * len(points), structures))["bp_f1_slip"]}
 
-    key = digest([PROTOCOL_VERSION, vienna_version(), content_hash([rna]), reactivity.tolist(), points])
-    link.send([round(float(value), 6) for value in ArrayCache("sweeps").kept(key, scored)["f1"]])
-    return True
+def _fold_and_score(rna: Rna, reactivity: Floats, points: list[Point]) -> Arrays:
+    structures = [fold(rna.sequence, reactivity, slope, intercept) for slope, intercept in points]
+    return {"f1": per_rna(count_pairs([rna] * len(points), structures))["bp_f1_slip"]}

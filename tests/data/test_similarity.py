@@ -1,8 +1,10 @@
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from helpers import result, rna, run_config, write_table
+from relatives import related_rnas
 
 from bench.data import similarity
 from bench.data.sources import Sources
@@ -101,3 +103,25 @@ def test_a_run_has_the_groups_as_its_families(unlabelled):
     assert sorted(stored["families"]["name"]) == [f"group-{number}" for number in range(1, 9)]
     assert 'needs split = "similarity"' in run_config(config + "link_f1 = 0.7\n", code=2).err
     assert 'use split = "similarity"' in run_config(config + 'split = "family"\n', code=2).err
+
+
+def test_an_rna_links_to_one_that_contains_it_though_its_copies_are_nearer():
+    rnas = []
+    for number in range(20):
+        inner = drawn(60 + 3 * number, f"inner {number}")
+        host = drawn(200, f"before {number}") + changed(inner, 10) + drawn(150, f"after {number}")
+        rnas.append(rna("." * len(host), host, f"{number:02}-host"))
+        rnas += [rna("." * len(inner), changed(inner, copy % 3), f"{number:02}-{copy}") for copy in range(14)]
+    assert [{name[:2] for name in group} for group in groups(rnas)] == [{f"{number:02}"} for number in range(20)]
+    assert set(map(len, groups(rnas))) == {15}
+
+
+def test_groups_and_their_names_do_not_depend_on_the_order_of_the_rows():
+    """Equally near RNAs compete for the ten candidates, and equally large groups for the names."""
+    rnas = related_rnas(families=12, size=14)
+
+    def names(ordered):
+        numbered = [replace(one, id=f"row-{number}") for number, one in enumerate(ordered)]
+        return {one.sequence: one.family for one in similarity.with_groups(numbered, 1.0)}
+
+    assert names(rnas) == names(rnas[::-1]) == names(random.Random(0).sample(rnas, len(rnas)))

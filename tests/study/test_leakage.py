@@ -11,13 +11,16 @@ import pytest
 from helpers import TOY_TASK, bench, files_in, result, rna, run_config, write, write_table
 
 from bench.api.tasks import named_task
+from bench.data.leaks import search
+from bench.data.leaks.search import Neighbour, neighbours
+from bench.data.sources import Sources
 from bench.results.records import Audit
 from bench.results.store import Store, load
 from bench.structure import Query
-from bench.study import ticker
+from bench.study import progress
 from bench.study.audit import audit, stored_audit
-from bench.study.leaks import search
-from bench.study.leaks.search import Neighbour, neighbours
+from bench.study.distances import _least_tree_distance, tree_distance
+from bench.study.leaks.training_leaks import audit_training, model_leakage
 
 
 def drawn(length, seed):
@@ -31,7 +34,7 @@ def changed(sequence, positions):
 
 def aligned(sequence, training):
     neighbour = Neighbour(sequence)
-    neighbour.consider("t", training)
+    neighbour.consider([(0, training)], ["t"])
     return neighbour
 
 
@@ -109,7 +112,7 @@ def peak_memory(work):
 
 
 def test_memory_does_not_grow_with_the_sets(monkeypatch):
-    monkeypatch.setattr("bench.study.leaks.search.BLOCK_BASES", 5_000)
+    monkeypatch.setattr("bench.data.leaks.search.BLOCK_BASES", 5_000)
 
     def search(size):
         return peak_memory(lambda: neighbours([X], (Query("t", drawn(200, seed + 1)) for seed in range(size))))
@@ -196,11 +199,11 @@ def test_the_tasks_audit_finds_an_rna_inside_a_longer_one_and_completes_an_older
     long_toy[1] = rna("." * 500, drawn(200, "a") + long_toy[0].sequence + drawn(200, "b"), "host", "f1")
     write_table("toy.csv", long_toy)
     task, store, lines = named_task("toy", None, None), Store(Path("results")), []
-    monkeypatch.setattr(ticker, "SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
     monkeypatch.setattr("bench.data.nearest.QUERIES_AT_ONCE", 1)
     whole = audit(task, lines.append)
     assert whole.against["task"].leaked == [True, False, False, False] and max(whole.against["task"].identity) < 0.6
-    assert any("sequences compared: 1 of 4" in line for line in lines)
+    assert any("comparing RNAs: 12% done" in line for line in lines)
     older = whole.model_copy(deep=True, update={"format_version": 1})
     older.against["task"].leaked = None
     store.save(path := store.audit_path("toy", task.folds_hash), older)
@@ -224,3 +227,48 @@ def test_training_sequences_are_audited_with_the_run_and_rerun_no_job(long_toy):
     write("train.fa", f">a\n{long_toy[4].sequence}\n")
     assert "0 of 1 jobs to run" in run_config(config).out
     assert result("rnafold")["leakage"]["leaked"] == ["r04"]
+
+
+def test_processes_share_out_a_search_and_an_audit_and_change_no_answer(long_toy, monkeypatch):
+    write("train.fa", f">a\n{long_toy[4].sequence}\n>b\n{changed(long_toy[8].sequence, {5, 50})}\n")
+    task = named_task("toy", None, None)
+    alone = audit_training(task, Path("train.fa"), print), audit(task)
+    monkeypatch.setattr("bench.study.leaks.training_leaks.WORK_FOR_A_PROCESS", 1)
+    monkeypatch.setattr("bench.study.audit.TEST_RNAS_FOR_A_PROCESS", 1)
+    assert (audit_training(task, Path("train.fa"), print, force=True, jobs=2), audit(task, jobs=2)) == alone
+    assert (alone[0][0].leaked, alone[0][0].identical) == (["r04", "r08"], ["r04"])
+
+
+def test_the_bound_that_spares_tree_distances_is_never_above_one():
+    dice = random.Random(0)
+
+    def structure(depth=3):
+        parts = (
+            "." if depth == 0 or dice.random() < 0.6 else f"({structure(depth - 1)})" for _ in range(dice.randrange(4))
+        )
+        return "".join(parts)
+
+    for _ in range(2000):
+        first, second = structure() or ".", structure() or "."
+        assert _least_tree_distance(first, second) <= tree_distance(first, second) == tree_distance(second, first)
+
+
+def test_a_models_file_and_the_public_sets_that_it_names_are_searched_as_one_and_once(long_toy, monkeypatch):
+    class Public:
+        def __init__(self, sequence):
+            self.sequences = lambda sources: [Query("x", sequence)]
+
+    sets = {"A": Public(long_toy[4].sequence), "B": Public("GG" + long_toy[8].sequence), "C": Public(X)}
+    monkeypatch.setattr("bench.study.leaks.training_leaks.public_training_sets", lambda: sets)
+    write("train.fa", f">a\n{long_toy[12].sequence}\n")
+    task, lines = named_task("toy", None, None), []
+
+    def leakage(path, names):
+        return model_leakage(task, path, names, Sources(), lines.append)
+
+    assert leakage(None, ["Rfam"]) is None
+    public = leakage(None, ["B", "Rfam", "A"])
+    assert (public.leaked, public.identical, public.searched) == (["r04", "r08"], ["r04"], ["A", "B"])
+    assert leakage(None, ["A", "B"]) == public and len(lines) == 1
+    both = leakage(Path("train.fa"), ["A"])
+    assert (both.identical, both.training_size, both.training_file) == (["r04", "r12"], 2, "train.fa")

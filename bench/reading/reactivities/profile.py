@@ -37,13 +37,19 @@ class Profile(Record):
             raise UserError(f"{self.where}: it has numbers for {len(self.values)} bases but the sequence has {length}")
         return np.pad(self.values, (0, length - len(self.values)), constant_values=np.nan)
 
+    def on(self, sequence: str) -> Floats:
+        """Measured reactivities for each base of `sequence`, with NaN wherever a value is no measurement."""
+        if self.sequence not in (None, sequence):
+            raise UserError(f"{self.where}: its sequence is not that of the RNA")
+        values = self.fitted(len(sequence))
+        if "DMS" in (self.reagent or "").upper():  # it reports on the pairing of A and C alone
+            values[~np.isin(letters(sequence), letters("AC"))] = np.nan
+        return values
+
     def rna(self) -> Rna:
         if not self.sequence:
             raise UserError(f"{self.where}: measured reactivities need their sequence; {SEQUENCE_BESIDE}")
-        values = self.fitted(len(self.sequence))
-        if "DMS" in (self.reagent or "").upper():  # it reports on the pairing of A and C alone
-            values[~np.isin(letters(self.sequence), letters("AC"))] = np.nan
-        return Rna(self.id, self.sequence, NO_PAIRS, self.family, self.clan, values)
+        return Rna(self.id, self.sequence, NO_PAIRS, self.family, self.clan, self.on(self.sequence))
 
 
 def as_numbers(cells: Iterable[str]) -> Floats:

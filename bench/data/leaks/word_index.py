@@ -1,0 +1,102 @@
+"""Where in a block of training sequences an RNA is worth aligning.
+
+Each short word that the RNA shares with the block votes for the place where the RNA's middle would then lie. A
+relative's words agree on one place, while words shared by chance scatter.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shape = tuple[int, ...]  # the bases of a word, as offsets
+
+# With the gap, a change at every fifth base still leaves words intact. A sixth base leaves a quarter of the chance
+# votes to count, and an RNA of over 80 nt has enough words to afford it.
+SHORT_WORD, LONG_WORD = (0, 1, 2, 4, 5), (0, 1, 2, 4, 5, 6)
+SHORT_UP_TO = 80
+# How many places an RNA is aligned at, by its greatest length, for each quarter of a block that is begun. A short RNA
+# has few words to vote with.
+BLOCK_BASES = 2_000_000
+PLACES = ((40, 600), (60, 150), (80, 30))
+FEWEST_PLACES = 10
+ALIGNED_EVERYWHERE_UP_TO = 15
+
+_BIN_BITS = 3  # bins of 8 bases. Neighbouring bins vote together, so that a few insertions do not split the vote.
+_COLUMNS = 4096  # more than any number of places
+_BASE_NUMBERS = np.array([b"ACGU".index(code) if code in b"ACGU" else 1 << 16 for code in range(256)], np.uint32)
+
+
+def words(sequence: str, shape: Shape) -> NDArray[np.uint16]:
+    """The word at each position, as a number. All with a code other than A, C, G or U get the next number up."""
+    bases = _BASE_NUMBERS[np.frombuffer((sequence + " " * shape[-1]).encode(), dtype=np.uint8)]
+    numbers = np.zeros(len(sequence), dtype=np.uint32)
+    for offset in shape:
+        numbers = 4 * numbers + bases[offset : offset + len(sequence)]
+    return np.minimum(numbers, 4 ** len(shape)).astype(np.uint16)
+
+
+class Voters:
+    """An RNA's words, worked out once for all the blocks."""
+
+    def __init__(self, rna: str) -> None:
+        self.length = len(rna)
+        self.shape = SHORT_WORD if len(rna) <= SHORT_UP_TO else LONG_WORD
+        self.places = next((count for longest, count in PLACES if len(rna) <= longest), FEWEST_PLACES)
+        # A repeated word votes once, so that a run of one base cannot fill the memory.
+        self.words, offsets = np.unique(words(rna, self.shape), return_index=True)
+        self.to_the_end = (len(rna) - offsets).astype(np.int32)
+
+
+class WordIndex:
+    def __init__(self, sequences: Sequence[str]) -> None:
+        self.sequences, self.text = sequences, " ".join(sequences)
+        lengths = [len(sequence) + 1 for sequence in sequences]
+        self.starts = np.cumsum([0, *lengths])
+        self.owners = np.repeat(np.arange(len(sequences), dtype=np.int32), lengths)  # of each position of the text
+        self._quarters = min(4, 1 + 4 * len(self.text) // BLOCK_BASES)
+        self._positions: dict[Shape, tuple[list[NDArray[np.int32]], NDArray[np.intp]]] = {}
+
+    def regions(self, voters: Voters, wanted: NDArray[np.bool_] | None = None) -> list[tuple[int, str]]:
+        """The likeliest first, each as a sequence's index and the part of it to align. `wanted` limits the indices."""
+        reach, count = voters.length, voters.places * self._quarters
+        if reach <= ALIGNED_EVERYWHERE_UP_TO or len(self.sequences) <= count:
+            return [one for one in enumerate(self.sequences) if wanted is None or wanted[one[0]]]
+        places = ((_most_voted(self._votes(voters, wanted), count) + 1) << _BIN_BITS) - reach // 2
+        places = np.minimum(np.maximum(places, 0), len(self.text) - 1)
+        owners = self.owners[places]
+        regions = {
+            (owner, self.sequences[owner][max(0, middle - reach) : middle + reach]): None
+            for owner, middle in zip(owners.tolist(), (places - self.starts[owners]).tolist(), strict=True)
+            if wanted is None or wanted[owner]
+        }
+        return list(regions)
+
+    def _votes(self, voters: Voters, wanted: NDArray[np.bool_] | None) -> NDArray[np.uint16]:
+        """For each two neighbouring bins, the votes that the RNA ends there, padded to whole rows of _COLUMNS."""
+        positions, counts = self._positions.get(voters.shape) or self._index(voters.shape)
+        hits = np.concatenate([positions[word] for word in voters.words.tolist()])
+        ends = hits + voters.to_the_end.repeat(counts[voters.words])
+        if wanted is not None:
+            ends = ends[wanted[self.owners[hits]]]
+        rows = ((len(self.text) + voters.length) >> _BIN_BITS) // _COLUMNS + 1
+        bins = np.zeros(rows * _COLUMNS + 1, np.uint16)
+        np.add.at(bins, (ends >> _BIN_BITS).astype(np.intp), np.uint16(1))
+        return bins[:-1] + bins[1:]
+
+    def _index(self, shape: Shape) -> tuple[list[NDArray[np.int32]], NDArray[np.intp]]:
+        """Each word's positions in the text, and how many they are."""
+        numbers = words(self.text, shape)
+        counts = np.bincount(numbers, minlength=4 ** len(shape) + 1)
+        counts[-1] = 0
+        order = np.argsort(numbers, kind="stable").astype(np.int32)
+        self._positions[shape] = [order[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])], counts
+        return self._positions[shape]
+
+
+def _most_voted(votes: NDArray[np.uint16], count: int) -> NDArray[np.intp]:
+    """Indices by falling votes, and then in order. The columns' maxima rule out nearly all of them at little cost."""
+    least = np.partition(votes.reshape(-1, _COLUMNS).max(axis=0), -count)[-count]
+    best = (votes >= least).nonzero()[0]
+    return best[(~votes[best]).argsort(kind="stable")[:count]]
