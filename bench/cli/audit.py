@@ -11,6 +11,7 @@ from bench.cli.terminal.output import print_table, say
 if TYPE_CHECKING:
     from bench.data.tasks import Task
 
+Processes = Annotated[int | None, Option(min=1, help="Processes to use; by default, one for each core.")]
 Findings = tuple[dict[str, str], list[dict[str, Any]]]  # a summary, and a row for each test RNA
 
 
@@ -21,7 +22,7 @@ def command(
     ] = None,
     out: Annotated[Path | None, Option("--out", "-o", help="Write each test RNA's row to this CSV file.")] = None,
     force: Annotated[bool, Option("--force", help="Measure again, ignoring what is stored.")] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Processes to use; by default, one for each core.")] = None,
+    jobs: Processes = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
@@ -42,11 +43,15 @@ def command(
 
 def _against_task(task: "Task", results: Path, force: bool, jobs: int) -> Findings:
     from bench.analysis.audits import audit_rows
+    from bench.results.privacy import withdraw
     from bench.results.store import Store
     from bench.study.audit import on_both_sides, stored_audit
     from bench.wording.audits import audit_summary
 
-    found = stored_audit(task, Store(results), say, force=force, jobs=jobs)
+    store = Store(results)
+    if not task.settings.publish_structures:  # an audit names its RNAs
+        withdraw(store, task.name)
+    found = stored_audit(task, store, say, force=force, jobs=jobs)
     sequences, clans = on_both_sides(task)
     summary = audit_summary(found) | {"Sequences on both sides of a fold": f"{sequences:,}"}
     if any(rna.family or rna.clan for rna in task.test):

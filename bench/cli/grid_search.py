@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, Jobs, PerFamily, Results, TaskName
+from bench.cli.audit import Processes
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, PerFamily, Results, TaskName
 from bench.cli.terminal.output import say
 
 
@@ -13,7 +14,7 @@ def command(
     model: Annotated[str, Option(help="A shadow-cnn with finished folds.")] = "shadow-cnn",
     per_family: PerFamily = 10,
     full: Full = False,
-    jobs: Jobs = 1,
+    jobs: Processes = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
@@ -26,11 +27,12 @@ def command(
     from bench.runner.plan import Entry
     from bench.study import sweeps
     from bench.wording.sweeps import grid_finding, sample_note
+    from bench.workers import cores
 
     loaded = load_config(config, tasks=[task], models=[model])
     chosen = next(iter(loaded.models.values()))
     entry = Entry(named_task(task, config, data_dir), model, chosen, revision_of(chosen), loaded.probe)
     done = [record for step in entry.steps if (record := step.record(Store(results)))]
-    sweep = sweeps.grid_search(entry.task, model, done, None if full else per_family, jobs, say)
-    echo(f"Wrote {Store(results).save_sweep(sweep)}. {sample_note(sweep)}")
+    sweep = sweeps.grid_search(entry.task, model, done, None if full else per_family, jobs or cores(), say)
+    echo(f"Wrote {sweeps.save(sweep, entry.task, Store(results))}. {sample_note(sweep)}")
     echo(grid_finding(sweep))

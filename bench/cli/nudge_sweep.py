@@ -2,7 +2,8 @@
 
 from typer import echo
 
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, Jobs, PerFamily, Results, TaskName
+from bench.cli.audit import Processes
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, PerFamily, Results, TaskName
 from bench.cli.terminal.output import say, show
 
 
@@ -10,7 +11,7 @@ def command(
     task: TaskName,
     per_family: PerFamily = 10,
     full: Full = False,
-    jobs: Jobs = 1,
+    jobs: Processes = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
@@ -22,7 +23,9 @@ def command(
     from bench.results.store import Store
     from bench.study import sweeps
     from bench.wording.sweeps import sample_note
+    from bench.workers import cores
 
-    sweep = sweeps.nudge_sweep(named_task(task, config, data_dir), None if full else per_family, jobs, say)
-    echo(f"Wrote {Store(results).save_sweep(sweep)}. {sample_note(sweep)}")
+    loaded = named_task(task, config, data_dir)
+    sweep = sweeps.nudge_sweep(loaded, None if full else per_family, jobs or cores(), say)
+    echo(f"Wrote {sweeps.save(sweep, loaded, Store(results))}. {sample_note(sweep)}")
     show(nudge_table(sweep))

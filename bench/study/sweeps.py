@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,10 @@ from bench.data.tasks import Task
 from bench.errors import UserError
 from bench.hashing import digest
 from bench.models.baselines.vienna import fold, vienna_version
+from bench.results.privacy import withdraw
 from bench.results.records import JobRecord, Sweep
 from bench.results.schema import PROTOCOL_VERSION
+from bench.results.store import Store
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Floats, Rna
@@ -51,6 +54,12 @@ def grid_search(
     rnas = {rna: 1 - np.array(percents[rna.id]) / 100 for rna in sample}
     about = {"kind": "grid", "model": model, "folds": list(folds), "per_family": per_family}
     return _sweep(task, rnas, about | {"slopes": SLOPES, "intercepts": INTERCEPTS}, jobs, say)
+
+
+def save(sweep: Sweep, task: Task, store: Store) -> Path:
+    if not task.settings.publish_structures:  # a sweep names its RNAs
+        withdraw(store, task.name)
+    return store.save_sweep(sweep)
 
 
 def _sample(rnas: Sequence[Rna], per_family: int | None, seed: int) -> list[Rna]:

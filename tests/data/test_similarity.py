@@ -41,7 +41,7 @@ def test_sequences_link_from_80_percent_identity_and_links_chain():
     second = changed(first, 12)
     third = second[:1] + changed(second[1:], 12)
     apart = drawn(60, 1)
-    sequences = {"a": first, "b": second, "c": third, "d": apart, "e": changed(apart, 12)[:-1] + "N"}
+    sequences = {"a": first, "b": second, "c": third, "d": apart, "e": apart[:23] + "N" * 13 + apart[36:]}
     rnas = [rna("." * 60, sequence, name) for name, sequence in sequences.items()]
     assert groups(rnas + strangers(6)) == [["a", "b", "c"]]
 

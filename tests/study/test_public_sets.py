@@ -1,0 +1,23 @@
+"""The public training sets against an independent count. It skips when the real data is absent."""
+
+import pytest
+
+from bench.api.tasks import named_task
+from bench.data.sources import Sources
+from bench.data.training_sets import public_training_sets
+
+pytestmark = pytest.mark.xdist_group("real-data")
+
+TASKS = ("atlas", "bprna-ts0", "bprna-new", "bprna-clan-seen", "pdb", "pdb-spot", "archiveii-family")
+IDENTICAL = {
+    ("Rivas TrainSetA", "Rivas TrainSetB"): [3, 61, 0, 15, 3, 16, 848],
+    ("S-Processed",): [3, 40, 0, 1, 3, 11, 955],
+    ("SRtrain150",): [0, 0, 0, 0, 14, 28, 0],
+}
+
+
+def test_the_test_rnas_whose_very_sequence_is_in_each_public_set(data_dir):
+    tests = [named_task(name, None, data_dir).test for name in TASKS]
+    for names, counts in IDENTICAL.items():
+        known = {one.sequence for name in names for one in public_training_sets()[name].sequences(Sources(data_dir))}
+        assert [sum(rna.sequence in known for rna in test) for test in tests] == counts, names
