@@ -34,6 +34,7 @@ def command(
     device: Annotated[str | None, Option(help="For every model that has a `device`: auto, cpu, cuda, ...")] = None,
 ) -> None:
     """Score each model on each task."""
+    from bench.api.publishing import Privacy
     from bench.data.sources import Sources
     from bench.results.store import Store
     from bench.runner.config.loader import load_config
@@ -64,6 +65,7 @@ def command(
         for sentence in forecasts(plan.due):
             echo(sentence)
     else:
+        Privacy.read(store, config).record()
         local = partial(run_in_workers, wanted=jobs, threads=threads)
         execute = partial(run_on_cluster, address=scheduler, threads=threads) if scheduler else local
         try:

@@ -6,28 +6,21 @@ A `Representation` embeds, and is scored through the probe. A `Predictor` predic
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
 
 from pydantic import PositiveInt, PrivateAttr
 
 from bench.data.sources import Sources
 from bench.reading.options import MatrixOptions
 from bench.settings import ConfigPath, Settings, without_folders
-from bench.structure import Floats, Prediction, Query, Rna
+from bench.structure import Floats, Query, Rna
+from bench.structure.prediction import Answer as Answer
+from bench.structure.prediction import NoPrediction as NoPrediction
 from bench.structure.rna import Input
 
 PairedProbabilities = Callable[[Sequence[Query]], list[Floats]]
 
 PROBE_MAX_LENGTH = 1000  # training takes about 1.4 kB for each of the L x L cells
-
-
-@dataclass(frozen=True)
-class NoPrediction:
-    reason: str  # a short phrase with no path in it; results count RNAs by reason
-    detail: str = ""  # shown for one RNA of each reason, and never stored
-
-
-Answer: TypeAlias = Prediction | NoPrediction
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bench.data.splits import content_hash
 from bench.data.task_settings import is_built_in
@@ -13,7 +14,7 @@ from bench.hashing import digest
 from bench.models import registry
 from bench.models.base import Model, Terms
 from bench.probe.settings import ProbeSettings
-from bench.results.privacy import hashed
+from bench.results.privacy import hashed, is_hashed
 from bench.results.records import JobRecord
 from bench.results.schema import PROTOCOL_VERSION
 from bench.results.store import Store
@@ -93,11 +94,15 @@ class Entry:
         return self.model.origin.step is not None and self.terms.protocol != "probe" and can and not in_one_job
 
     @cached_property
-    def settings_hash(self) -> str:
-        """It is committed with each job, so what could be a secret goes in only as a hash that is slow to guess."""
+    def concealed_settings(self) -> dict[str, Any]:
+        """Their hash is committed with each job, so what could be a secret goes in as a hash that is slow to guess."""
         identity = self.model.identity()
         own = registry.model_departures(self.model) if registry.is_built_in(self.model) else identity
-        return digest(hashed(identity, self.model.kind, own))
+        return hashed(identity, self.model.kind, own)
+
+    @property
+    def has_private_version(self) -> bool:
+        return is_hashed(self.concealed_settings.get("version_command")) and not self.model.publish_config
 
     @cached_property
     def steps(self) -> list["Step"]:
@@ -160,7 +165,7 @@ class Step:
             "protocol": str(PROTOCOL_VERSION),
             "training RNAs": digest([content_hash(self.train), content_hash(self.validation)]),
             "test RNAs": content_hash(self.fold.test),
-            "model": entry.settings_hash,
+            "model": digest(entry.concealed_settings),
             "revision": entry.revision,
             "probe settings": digest(entry.probe.changed()) if entry.terms.protocol == "probe" else "",
             "seed": str(self.seed),

@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.cache import ArrayCache, program_key
 from bench.errors import Damaged, UserError
 from bench.hashing import digest, digest_path
-from bench.results.privacy import withdraw_jobs
+from bench.results.privacy import conceal_version, withdraw
 from bench.results.records import JobRecord, References
 from bench.results.removal import check_replaceable, set_aside
 from bench.results.schema import Leakage, Result
@@ -37,12 +37,16 @@ class ResultWriter:
         """Raises UserError if the entry's jobs must not run."""
         entry, store = self.entry, self.store
         check_replaceable(self._path)
-        if entry.private:  # its jobs may be from before it was
-            withdraw_jobs(store, entry.task.name, entry.name if entry.task.settings.publish_structures else None)
+        if not entry.task.settings.publish_structures:  # what is stored may be from before it was private
+            withdraw(store, entry.task.name)
+        elif not entry.model.publish_structures:
+            withdraw(store, entry.task.name, entry.name)
         for path in store.job_paths(entry.task.name, entry.name) if self.force else []:
             self._set_aside_if_damaged(path, JobRecord)
 
     def save_job(self, step: Step, job: Finished) -> None:
+        if self.entry.has_private_version:
+            conceal_version(job.record.environment)
         folder = self.store.job_folder(self.entry.task.name, self.entry.name, private=self.entry.private)
         self.store.save(path := folder / f"{step.key}.json.gz", job.record)
         # Any other copy is from before `publish_structures` changed, and could be read in place of this one.

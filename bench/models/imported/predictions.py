@@ -1,10 +1,11 @@
 """Structures or pair probabilities predicted elsewhere."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Discriminator, Field, PositiveInt, Tag
 
@@ -55,6 +56,14 @@ class Predictions(Model, PredictionOptions):
         if None in hashes:
             raise UserError(f"{self._runs[hashes.index(None)]}: no such file or folder")
         return f"files {digest(hashes)}"
+
+    def describe(self) -> dict[str, Any]:
+        """Several runs are named from the folder that holds them all, since their last parts may be the same."""
+        described = super().describe()
+        if len(set(self._runs)) > 1:
+            holder = os.path.commonpath([path.parent for path in self._runs])
+            described["settings"]["path"] = [path.relative_to(holder).as_posix() for path in self._runs]
+        return described
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterable[Answer]:
         """A threshold is chosen on a fold's own model, so then its predictions are told from the other folds'."""

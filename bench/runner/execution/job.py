@@ -39,7 +39,14 @@ class Job:
     @property
     def queries(self) -> list[Query]:
         """The test RNAs that the model can take."""
-        return [query for query in self.test if len(query.sequence) <= self.model.max_length]
+        return [query for query in self.test if not self.obstacle(query)]
+
+    def obstacle(self, query: Query) -> str | None:
+        """Why the model is not asked about an RNA, if it is not."""
+        if len(query.sequence) > self.model.max_length:
+            return f"longer than {self.model.max_length:,} nt"
+        needed = [] if self.terms.imported_runs else self.model.inputs
+        return next((f"no {name} is given" for name in needed if getattr(query, name) is None), None)
 
     @property
     def megabytes(self) -> float:

@@ -67,8 +67,7 @@ def predict(
             yield index, WithMatrix(query.id, answer)
             answer = replace(answer, probabilities=None)
         given[query.id] = answer
-    too_long = NoPrediction(f"longer than {job.model.max_length:,} nt")
-    answers = [given.get(query.id, too_long) for query in job.test]
+    answers = [NoPrediction(why) if (why := job.obstacle(query)) else given[query.id] for query in job.test]
     details = [answer.detail for answer in answers if isinstance(answer, NoPrediction) and answer.detail]
     if details and all(isinstance(answer, NoPrediction) for answer in answers):
         raise UserError(f"no RNA was predicted: {details[0]}")
