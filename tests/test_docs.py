@@ -1,6 +1,7 @@
 """The examples in the docs, run as they stand."""
 
 import re
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from helpers import ROOT, save_checkpoint, write
 from bench import load_results
 
 PAGES = {
+    "tutorial.md": ["copy-nearest", "copy-or-fold", "mine", "rnafold"],
     "models/huggingface.md": ["mine-layer-1", "mine-layer1"],
     "models/embeddings.md": ["mine"],
     "models/predictions.md": ["rnafold", "theirs"],
@@ -29,7 +31,10 @@ PAGES = {
         for page in PAGES
     ],
 )
-def test_the_example(page):
+def test_the_example(page, monkeypatch):
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.org")
     if "huggingface" in page:
         save_checkpoint("my-checkpoint")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL):
@@ -56,3 +61,8 @@ def test_links_between_pages_lead_somewhere():
                     page.name,
                     anchor,
                 )
+
+
+def test_the_reference_is_current():
+    for name, text in runpy.run_path(str(ROOT / "scripts/make_reference.py"))["pages"]().items():
+        assert (ROOT / "docs/reference" / name).read_text() == text, "run scripts/make_reference.py"

@@ -24,8 +24,10 @@ def migrate(content: Content, schema: type[Stored]) -> None:
         _place_in_series(content["model"])
         for run in (content["rnas"], *content.get("runs", [])):
             _write_out_zeros(run, of_pairs="truth" not in content["task"])
-    if schema is JobRecord and (auc := content.pop("auc", None)):  # until format 3 it was no ordinary measure
-        content["values"] = content.get("values", {}) | {"shadow_auc": auc}
+    if schema is JobRecord:
+        content.pop("read", None)  # format 3 listed the files that a user's model had opened
+        if auc := content.pop("auc", None):  # until format 3 it was no ordinary measure
+            content["values"] = content.get("values", {}) | {"shadow_auc": auc}
 
 
 def _describe(task: Content, families: Content) -> None:

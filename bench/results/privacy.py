@@ -10,7 +10,6 @@ from typing import Any
 
 from bench.errors import failing
 from bench.hashing import texts_in
-from bench.results.records import FilesRead
 from bench.results.schema import FORMAT_VERSION, Environment, Result
 from bench.results.store import Store, readable
 from bench.settings import without_folders
@@ -61,10 +60,6 @@ def departures(result: Result, part: str) -> dict[str, Any]:
     """The keys of its "task", "model" or "probe" that the user changed from the built-in's."""
     prefix = f"{part}."
     return {key.removeprefix(prefix): value for key, value in result.non_standard.items() if key.startswith(prefix)}
-
-
-def files_read(hashes: dict[str, str]) -> FilesRead:
-    return FilesRead(names=sorted(hashes), hash=_slow_hash(json.dumps(hashes, sort_keys=True)))
 
 
 def is_hashed(value: object) -> bool:

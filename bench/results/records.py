@@ -44,13 +44,6 @@ def stored_predictions(structures: Sequence[Structure | None], unpaired: Unpaire
     ]
 
 
-class FilesRead(Stored):
-    """By a user's own model. Its job is finished only while they are as they were."""
-
-    names: list[str]
-    hash: str  # of them all, and slow to guess, since one may hold a password
-
-
 class JobRecord(Stored):
     """One finished job. Lists follow the fold's test RNAs in order of id."""
 
@@ -70,7 +63,6 @@ class JobRecord(Stored):
     precision_recall: Annotated[Curve | None, ADDED] = None
     unpaired: Annotated[UnpairedScores, ADDED] = []
     unpaired_from: Annotated[UnpairedFrom | None, ADDED] = None
-    read: Annotated[FilesRead | None, ADDED] = None
     # For a model that copies: the training RNA behind each answer. That answer's entry in `structures` is then None.
     copied_from: Annotated[list[str | None], ADDED] = []
     validation_f1: Annotated[float | None, Field(exclude_if=lambda f1: f1 is None)] = None

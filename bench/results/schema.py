@@ -228,6 +228,16 @@ class DistanceBand(Stored):
 
 
 class Result(Stored):
+    """One model's scores on one task, as `bench.evaluate` and `bench.load_results` return them.
+
+    Its attributes are the keys of the result's file, such as `task`, `model`, `metrics` and `coverage`.
+
+    Examples
+    --------
+    >>> for result in bench.load_results():  # doctest: +SKIP
+    ...     print(result.model.name, result.headline().value, result.frame()["bp_f1"].median())
+    """
+
     format_version: int = FORMAT_VERSION
     task: TaskInfo
     model: ModelInfo
@@ -265,16 +275,34 @@ class Result(Stored):
         return self
 
     def metric(self, name: str) -> Estimate | None:
-        """A metric by its name without `_probe`."""
+        """One of the stored `metrics`.
+
+        Parameters
+        ----------
+        name : str
+            Its key, such as "bp_f1" or "bp_f1_family_mean", without the `_probe` that ends a probe's keys.
+
+        Returns
+        -------
+        Estimate or None
+            None if it was not measured.
+        """
         return self.metrics.get(name + metric_suffix(self.model.protocol))
 
     @property
     def headline_key(self) -> str:
-        """Where the finished folds hold only families of one, the two means are the same."""
+        """The key in `metrics` of the score by which its task ranks models."""
         name = self.task.headline_metric.key(self.task.headline, has_families=bool(self.families.name))
         return name + metric_suffix(self.model.protocol)
 
     def headline(self) -> Estimate:
+        """The score by which its task ranks models.
+
+        Returns
+        -------
+        Estimate
+            Its `value`, the 95 % interval from `ci_low` to `ci_high`, and `n`, the number of RNAs or families.
+        """
         return self.metrics[self.headline_key]
 
     def family_names(self) -> list[str | None]:
@@ -296,7 +324,20 @@ class Result(Stored):
         return [run.evidence for run in (self.rnas, *self.runs)]
 
     def estimate(self, metric: str, unit: Unit) -> Estimate | None:
-        """Any metric's mean over RNAs or over families, whether or not it is one of those in `metrics`."""
+        """Any metric's mean over RNAs or over families, whether or not it is one of those in `metrics`.
+
+        Parameters
+        ----------
+        metric : str
+            Such as "bp_precision".
+        unit : {"rna", "family"}
+            What the mean is over.
+
+        Returns
+        -------
+        Estimate or None
+            None if it was not measured.
+        """
         wanted = metric_named(metric)
         stored = self.metric(wanted.key(unit, has_families=bool(self.families.name)))
         return stored or self.scores().estimates([wanted], unit).get(wanted)
@@ -307,7 +348,14 @@ class Result(Stored):
         return self.precision_recall.calibration() if self.precision_recall else []
 
     def frame(self) -> "pd.DataFrame":
-        """A row for each RNA, and a column for each metric."""
+        """The scores of single RNAs.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each RNA, by id. The columns are `family`, `fold` (if there are several), `length`, `answered`,
+            and one for each metric, which is NaN where it is undefined.
+        """
         frame = self.scores().frame(self.rnas.id)
         if self.rnas.fold:
             frame.insert(1, "fold", [self.task.folds[index] for index in self.rnas.fold])

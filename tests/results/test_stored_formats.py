@@ -74,6 +74,12 @@ def test_an_older_jobs_auc_becomes_an_ordinary_measure():
     assert load(path, JobRecord).values == {"shadow_auc": json.loads(gzip.decompress(path.read_bytes()))["auc"]}
 
 
+def test_an_older_job_opens_without_its_list_of_files_read():
+    path = next(fixture(3).glob("toy/folds/stem/*"))
+    older = json.loads(gzip.decompress(path.read_bytes())) | {"read": {"names": ["stem.py"], "hash": "scrypt:00"}}
+    assert load(write("job.json", json.dumps(older)), JobRecord) == load(path, JobRecord)
+
+
 @pytest.mark.parametrize(("sweep", "series"), [("mine", Series(name="mine", layer=2)), (None, None)])
 def test_an_older_sweep_of_layers_becomes_a_series(sweep, series):
     encoder = {"sweep": sweep, "layer": 2, "last_layer": 4, "untrained": False, "architecture": "a"}
