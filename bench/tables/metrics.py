@@ -1,10 +1,12 @@
-"""A task's models by any of the declared metrics."""
+"""A task's models by any of the declared metrics, and the calibration of their pair probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from bench.analysis.board import Board
 from bench.analysis.views import View
+from bench.results.schema import Result
 from bench.scoring.metrics import METRICS
 from bench.tables.columns import Column
 from bench.tables.leaderboard import BY_LEAGUE, MODEL, in_order, model_record
@@ -14,6 +16,10 @@ from bench.wording.numbers import counted
 
 PSEUDOKNOT_RECALL = "bp_recall_crossing"
 _ONE_SIDED_RECALL = "bp_recall_pseudoknot"  # it would credit a model that predicts no pseudoknot
+_CALIBRATION_NOTES = [
+    "Each cell is the share of true pairs among the n cells with j − i > 3 whose probability is in that tenth.",
+    "For a calibrated model it lies within the tenth.",
+]
 
 
 def metrics_table(board: Board, names: Sequence[str], caption: str) -> Table | None:
@@ -43,3 +49,26 @@ def other_metrics(board: Board, subject: str = "") -> Table | None:
     """Those that the leaderboard does not show."""
     names = [one.name for one in METRICS if one.name not in (*board.task.scorings.values(), _ONE_SIDED_RECALL)]
     return metrics_table(board, names, f"{subject or board.label}: other metrics, as means over RNAs")
+
+
+def calibration_table(shown: Mapping[Board, Sequence[Result]]) -> Table:
+    """Tenths by models, for each task. Only complete results with pair probabilities have a column."""
+    rows: dict[tuple[str, float], dict[str, Any]] = {}
+    columns: dict[str, Column] = {}
+    for board, results in shown.items():
+        for result in (one for one in results if one.calibration and not one.partial):
+            name = result.model.name
+            columns[name] = Column(f"{name} share", result.model.label, "score", n=f"{name} n")
+            for band in result.calibration:
+                tenth = {"task": board.name, "probability": f"{band.least:.1f}–{band.least + 0.1:.1f}"}
+                row = rows.setdefault((board.name, band.least), tenth)
+                row |= {f"{name} share": band.correct / band.cells if band.cells else None, f"{name} n": band.cells}
+    tasks = {board.name: board.label for board in shown}
+    return Table.of(
+        (rows[key] for key in sorted(rows, key=lambda key: (list(tasks).index(key[0]), key[1]))),
+        [Column("probability", "Probability"), *columns.values()],
+        "Calibration of pair probabilities",
+        notes=_CALIBRATION_NOTES,
+        group="task",
+        group_titles=tasks,
+    )

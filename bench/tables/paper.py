@@ -16,10 +16,10 @@ from bench.results.schema import Result
 from bench.results.store import Store
 from bench.scoring.metrics import METRICS, SCORINGS_OF, Metric
 from bench.tables.breakdown import breakdown_table
-from bench.tables.calibration import calibration_table
 from bench.tables.cost import cost_columns, cost_notes, cost_record
 from bench.tables.leaderboard import BY_LEAGUE
 from bench.tables.matrix import ModelsByTasks, TaskColumn
+from bench.tables.metrics import calibration_table
 from bench.tables.series import series_table
 from bench.tables.table import Table
 from bench.wording import training

@@ -1,7 +1,10 @@
-"""A table as plain text: Markdown, and a grid for the terminal."""
+"""A table as plain text: CSV and JSON for programs, Markdown, and a grid for the terminal."""
 
+import csv
+import json
 import re
 from collections.abc import Sequence
+from types import SimpleNamespace
 
 from bench.tables.columns import Cell, Column
 from bench.tables.table import Part, Rendering, Table
@@ -9,6 +12,32 @@ from bench.tables.table import Part, Rendering, Table
 _MARKUP = re.compile(r"[\\`*_|<>~$&]|\](?=[(\[])")
 _EMPHASIS = {"best": "**", "tied": "*"}
 _TERMINAL_MARKS = {"best": " *", "tied": " ="}
+# What a spreadsheet would run as a formula, or turn into a number or a date.
+_NOT_TEXT_TO_A_SPREADSHEET = re.compile(r"\s*[=+@-]|[\t\r]|[\d\s.,/:eE%+-]*\d%?$")
+
+
+def _guarded(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value)  # so that it is quoted, and whatever is not quoted is a number
+    if isinstance(value, str) and _NOT_TEXT_TO_A_SPREADSHEET.match(value):
+        return f"'{value}"
+    return value
+
+
+def as_csv(table: Table) -> Rendering:
+    keys = table.data_keys
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(map(_guarded, keys))
+    writer.writerows([_guarded(row[key]) for key in keys] for row in table.records)
+    return Rendering([lines[1:]], [Part(lines[0], 0, len(table.records))])
+
+
+def as_json(table: Table) -> Rendering:
+    keys = table.data_keys
+    encode = json.JSONEncoder(allow_nan=False).encode
+    lines = [encode({key: row[key] for key in keys}) for row in table.records]
+    return Rendering([lines], [Part("[\n", 0, len(lines), "\n]\n")], separator=",\n")
 
 
 def _heading(column: Column) -> str:
