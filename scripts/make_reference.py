@@ -33,7 +33,11 @@ from bench.results.schema import Result
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 GENERATED = "<!-- scripts/make_reference.py writes this page from the source. Edit that, not this. -->"
 TYPES = {bool: "true or false", int: "integer", float: "number", str: "text", Path: "path"}
-ONLY_TASKS = ["`only_tasks`", "list of text", "", "Runs it on just these tasks."]  # the loader's, so no model's field
+# These two are taken out of a model's table before it is checked, so they are no fields.
+OTHER_KEYS = [
+    ["`only_tasks`", "list of text", "", "Runs it on just these tasks."],
+    ["`checkpoints`", "text", "", "A glob. Each match gives a result `NAME-stepN`, from the last number in its name."],
+]
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -155,7 +159,7 @@ def key_rows(settings: type[BaseModel], prefix: str = "") -> Iterator[list[str]]
 def config_tables() -> dict[str, list[list[str]]]:
     """By heading. A kind lists only the keys in which it differs from every model."""
     common = list(key_rows(Model))
-    found = {"Tasks": list(key_rows(TaskSettings)), "Every model": [*common, ONLY_TASKS]}
+    found = {"Tasks": list(key_rows(TaskSettings)), "Every model": common + OTHER_KEYS}
     for kind, target in sorted(KINDS.items()):
         rows = key_rows(pkgutil.resolve_name(target))
         found[f'`kind = "{kind}"`'] = [row for row in rows if row not in common and row[0] != "`kind`"]

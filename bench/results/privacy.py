@@ -10,6 +10,7 @@ from typing import Any
 
 from bench.errors import failing
 from bench.hashing import texts_in
+from bench.results.numbering import shows_private_ids
 from bench.results.schema import FORMAT_VERSION, Environment, Result
 from bench.results.store import Store, readable
 from bench.settings import without_folders
@@ -94,9 +95,10 @@ def withdraw(store: Store, task: str, model: str | None = None) -> None:
                 continue
             models.add(result.model.name)
             about = result.model if model else result.task
-            can_be_numbered = not result.partial or store.references_path(result.task).is_file()
-            if (about.publish_structures or result.format_version != FORMAT_VERSION) and can_be_numbered:
-                about.publish_structures = False
+            was_public, about.publish_structures = about.publish_structures, False
+            if result.partial and shows_private_ids(result.task) and not store.references_path(result.task).is_file():
+                continue  # it cannot be numbered until it runs again
+            if was_public or result.format_version != FORMAT_VERSION:
                 conceal(result)
                 store.save(path, result)
         hidden = {path for name in models for path in folder.glob(f"folds/{name}/*.json.gz")}
@@ -108,6 +110,3 @@ def withdraw(store: Store, task: str, model: str | None = None) -> None:
                 hidden.update(folder.glob(f"{name}/*.json.gz"))
         for path in hidden:
             os.renames(path, folder / "structures" / path.relative_to(folder))
-
-
-withdraw_jobs = withdraw
