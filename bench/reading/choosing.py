@@ -31,6 +31,8 @@ _LAYOUTS = [
         r"(reactivities\n)?(restraints.*\n)?(reference.*\n)?(?P<answer>)top-\d+_consensus.*(\n#\d+ .*)*",
         # BPfold: partners and brackets, each also with the non-canonical pairs alone and mixed in
         r"connects\n(connects_nc\n)?(?P<answer>)dbn(\n(connects|dbn)_(nc|mix))*",
+        # RNApolis: a line for each class of pair, of which cis Watson-Crick is the secondary structure
+        r"(?P<answer>)cWW(\n(?!cWW)[ct][WHS]{2})+",
         # Stockholm: a sequence's own structure, and the consensus
         r"(?P<answer>)#=GR SS\n#=GC SS_cons",
     )
@@ -44,12 +46,14 @@ def entries(records: Iterable[Record]) -> list[list[Record]]:
 
 def choose(candidates: Sequence[Record], options: ReadOptions) -> Record:
     """The structure that counts: the one that the user names, that all agree on, that a program's layout marks, or
-    that has the lowest energy. Otherwise it refuses, and lists them.
+    that has the lowest energy. Otherwise it refuses, and lists them. The one that it takes may have a fault.
     """
+    if len(candidates) == 1 and options.structure is None:
+        return candidates[0]
     places = entries(candidates)
     if 1 < len(places) < len(candidates):  # several places, each with its own alternatives
-        first, *others = (choose(entry, options) for entry in places)
-        if other := first.first_unlike(others):
+        first, *others = sorted((choose(entry, options) for entry in places), key=lambda one: not one.fault)
+        if not first.fault and (other := first.first_unlike(others)):
             raise UserError(f"{first.where} and {other.where} give one RNA different structures; keep only one of them")
         return first
     if options.structure is not None:
@@ -58,8 +62,6 @@ def choose(candidates: Sequence[Record], options: ReadOptions) -> Record:
         chosen = _by_layout(candidates, options) or _by_energy(candidates)
     if chosen is None:
         raise UserError(_refusal(candidates, options))
-    if chosen.fault:
-        raise UserError(chosen.fault)
     return chosen
 
 

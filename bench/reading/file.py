@@ -1,11 +1,12 @@
-"""One file, on disk, in memory or inside an archive, and that file as the formats' parsers see it."""
+"""One file, on disk, in memory or inside an archive; that file as a parser sees it; and what a format is."""
 
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +15,12 @@ from typing import IO
 
 from bench.errors import UserError, failing
 from bench.reading.options import ReadOptions
+from bench.reading.record import Record
 from bench.reading.text import decode
 
 MAX_WHOLE = 10**9  # bytes of one file that is held in memory whole
+
+COORDINATES = re.compile(r"^(?:(?P<cif>_(?:atom_site|entry|entity)\.\w)|(?:ATOM  |HETATM)[ \d]{5} )", re.MULTILINE)
 
 _HEAD = 1 << 16
 
@@ -109,3 +113,31 @@ class Document:
             return self.text
         start = decode(self.head)
         return start.rpartition("\n")[0] or start
+
+    @property
+    def is_postscript(self) -> bool:
+        return self.file.extension in (".ps", ".eps") or self.opening.lstrip().startswith("%!")
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Rather than empty, binary, a drawing or 3D coordinates."""
+        opening = self.opening
+        return bool(opening.strip()) and not ("\0" in opening or self.is_postscript or COORDINATES.search(opening))
+
+    @cached_property
+    def lines_to_judge(self) -> str:
+        """What the formats of text are told by."""
+        return "" if not self.is_text else self.opening if self.file.is_too_large else self.text
+
+
+@dataclass(frozen=True, eq=False)
+class Format:
+    """An entry of `parsing.FORMATS`."""
+
+    name: str  # the value of the option `format`
+    holds: str  # structures, probabilities or reactivities
+    parse: Callable[[Document], Iterable[Record]]
+    marks: Callable[[Document], object] = lambda document: False  # true only if a file is unmistakably of it
+    resembles: Callable[[Document], object] = lambda document: False  # a looser test, for a file with no one's marks
+    takes: Iterable[str] = ()  # the reading options that it can use, besides those for all data of its kind
+    what: str = ""  # such as "an RDAT file", for messages

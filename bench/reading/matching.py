@@ -20,6 +20,7 @@ Groups = Sequence[Sequence[Found]]  # each holds all that goes under one id
 
 Item = TypeVar("Item")
 
+_NUMBERED_ADVICE = "; if they are numbered in the reference's order, rename each after the RNA in that place"
 _ENDING = re.compile(r"(?:[._-][A-Za-z]+|\.\d+)$")  # what a program may add to a name: `_bpp`, `.fasta`, `.37`
 
 
@@ -46,13 +47,14 @@ def match(
         return [pick([group], query) for group, query in zip(groups, queries, strict=True)]
     matched = _by_id(queries, groups)
     for by_other_means in (_by_alias, _by_sequence):
-        taken = set(map(id, chain(*matched.values())))
-        left = [query for query in queries if query.id not in matched]
-        matched |= by_other_means(left, [group for group in groups if id(group) not in taken], queries)
+        if left := [query for query in queries if query.id not in matched]:
+            taken = set(map(id, chain(*matched.values())))
+            matched |= by_other_means(left, [group for group in groups if id(group) not in taken], queries)
     if not matched:
         raise UserError(
             f"{label}: no id in common with the reference, and no sequence either "
             f"(it has ids like {records[0].id!r}; the reference has {queries[0].id!r})"
+            + (_NUMBERED_ADVICE if all(re.search(r"(?<!\d)\d{1,7}$", one.id) for one in records) else "")
         )
     position = {id(group): number for number, group in enumerate(groups)}  # so that a refusal shows the file's first
     found = sorted((one for one in queries if one.id in matched), key=lambda one: position[id(matched[one.id][0])])
@@ -171,10 +173,12 @@ def check_sequence(query: Query, record: Record) -> None:
 
 def checked_pairs(query: Query, record: Record) -> Pairs:
     """A prediction's pairs, once it is clear that they are for this sequence."""
+    if record.fault:
+        raise UserError(record.fault)
     check_sequence(query, record)
     length = len(query.sequence)
     if record.length not in (None, length):
         raise UserError(f"{record.where}: the structure's length is {record.length} but the reference's is {length}")
-    if len(record.pairs) and record.pairs.max() >= length:
+    if record.length is None and len(record.pairs) and record.pairs.max() >= length:
         raise UserError(f"{record.where}: partner {record.pairs.max() + 1} is out of range 1 to {length}")
     return record.pairs

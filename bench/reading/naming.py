@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from bench.errors import UserError
 from bench.reading.file import File
-from bench.reading.record import Record
-
-Kept = TypeVar("Kept", bound=Record)
+from bench.reading.record import Kept, Record
 
 _SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),

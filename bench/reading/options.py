@@ -9,6 +9,7 @@ from bench.errors import UserError, unknown
 from bench.settings import Settings
 
 DEFAULT_THRESHOLD = 0.5
+STRUCTURES = "structures"
 PROBABILITIES = "probabilities"
 REACTIVITIES = "reactivities"
 

@@ -1,42 +1,77 @@
-"""One file: which format it is in, and what it holds."""
+"""The registry of formats, for structures, probabilities and reactivities alike, and what one file holds."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from bench.errors import UserError
-from bench.reading.file import Document, File
+from bench.reading.file import COORDINATES, Document, File, Format
 from bench.reading.formats import bpseq, ct, pair_rows, st, stockholm
 from bench.reading.formats.dot_bracket import brackets
+from bench.reading.formats.dot_bracket.lines import structures_within
 from bench.reading.formats.matrices import arrays, dot_plots
-from bench.reading.formats.tabular import delimited, jsonl, parquet
-from bench.reading.formats.tabular.columns import NoSuchTable, Row, UnnamedStructures
-from bench.reading.formats.tabular.rows import candidates_from
-from bench.reading.matrix import Matrix
-from bench.reading.options import FORMAT_NAMES, FORMAT_OF, PROBABILITIES, REACTIVITIES, SAY_PER_BASE, ReadOptions
-from bench.reading.record import Record
+from bench.reading.formats.tabular import delimited, jsonl, parquet, rows
+from bench.reading.formats.tabular.cells import cell_record
+from bench.reading.formats.tabular.columns import NoSuchTable, UnnamedStructures, has_a_stem
+from bench.reading.formats.tabular.rows import any_table as any_table
+from bench.reading.options import (
+    FORMAT_NAMES,
+    FORMAT_OF,
+    PROBABILITIES,
+    REACTIVITIES,
+    SAY_PER_BASE,
+    STRUCTURES,
+    ReadOptions,
+)
+from bench.reading.record import Record, candidate, place
 from bench.reading.walking import PICKLES
 
-_PARSERS: dict[str, Callable[[Document], Iterable[Record]]] = {
-    "dbn": brackets.parse,
-    "st": st.parse,
-    "ct": ct.parse,
-    "bpseq": bpseq.parse,
-    "stockholm": stockholm.parse,
-    "pairs": pair_rows.parse,
-}
-TABLES: dict[str, Callable[[Document], tuple[list[str], list[Row]]]] = {
-    "csv": lambda document: delimited.read_table(document, "structure"),
-    "json": jsonl.table,
-    "parquet": parquet.table,
-}
+
+def is_rdat(document: Document) -> bool:
+    return document.file.extension == ".rdat" or document.opening.lstrip().startswith("RDAT_VERSION")
+
+
+def is_named_reactivities(document: Document) -> bool:
+    return is_rdat(document) or _EXTENSIONS.get(document.file.extension) == REACTIVITIES
+
+
+def format_of(document: Document) -> str | None:
+    return found.name if (found := find_format(document)) else None
+
+
+_table = partial(Format, holds=STRUCTURES, takes=("columns", "select", "index_base"))
+
+# A file is of the first format whose marks it has, or else of the first that it resembles, or else of its extension's.
+FORMATS = [
+    Format(PROBABILITIES, PROBABILITIES, arrays.parse, arrays.recognise),
+    _table("parquet", parse=partial(rows.parse, parquet.table), marks=parquet.recognise),
+    Format(REACTIVITIES, REACTIVITIES, lambda document: [], is_rdat, what="an RDAT file"),
+    Format(REACTIVITIES, REACTIVITIES, lambda document: [], is_named_reactivities),
+    Format("pairs", STRUCTURES, pair_rows.parse, resembles=pair_rows.recognise, takes=("index_base",)),
+    Format(PROBABILITIES, PROBABILITIES, dot_plots.parse, dot_plots.is_plot, dot_plots.recognise),
+    Format("st", STRUCTURES, st.parse, st.recognise),
+    _table("json", parse=partial(rows.parse, jsonl.table), marks=jsonl.recognise),
+    _table(
+        "csv",
+        parse=partial(rows.parse, delimited.table_of_structures),
+        marks=delimited.has_header,
+        resembles=lambda document: delimited.layout_by_cells(document.lines_to_judge),
+    ),
+    Format("stockholm", STRUCTURES, stockholm.parse, stockholm.recognise),
+    Format("ct", STRUCTURES, ct.parse, ct.recognise),
+    Format("bpseq", STRUCTURES, bpseq.parse, bpseq.recognise),
+    Format("dbn", STRUCTURES, brackets.parse, resembles=brackets.recognise),
+]
+TABLES = ("csv", "json", "parquet")
+
+_NAMED = {one.name: one for one in FORMATS}
+_AMID_OTHER_LINES = [_NAMED[name] for name in ("stockholm", "ct", "bpseq")]  # so one file may be of several
 # Most .json files in a folder are settings or logs, so that extension promises nothing.
 _EXTENSIONS = {f".{name}": kind for name, kind in FORMAT_OF.items() if name != "json"}
 _NEVER_STRUCTURES = {".md", ".rst", ".py", ".sh", ".pdf", ".png", ".svg", ".html", ".log", ".toml"}
-_COORDINATES = re.compile(r"^(?:(?P<cif>_(?:atom_site|entry|entity)\.\w)|(?:ATOM  |HETATM)[ \d]{5} )", re.MULTILINE)
 _BRACKET_LINE = re.compile(r"^[ \t]*(?:[A-Za-z][\w ]*:[ \t]*)?[.\[\]]*\([.()\[\]{}<>]{4,}(?!\S)", re.MULTILINE)
-_NUMBERED_REACTIVITIES = re.compile(r"reactivity\w*?\d+\W+reactivity", re.IGNORECASE)
-_POSTSCRIPT = (".ps", ".eps")
+_COMMENT = re.compile(r"\n[ \t]*(?!#=G[CR])[#;%](.*[(\[].*)")
 _PICKLE_MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
@@ -44,14 +79,36 @@ _PICKLE_MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 class Content:
     """Nothing, for a file in a folder that holds neither structures nor matrices."""
 
-    format: str | None = None
+    format: Format | None = None
     records: list[Record] = field(default_factory=list)  # every candidate
-    matrices: Callable[[], list[Matrix]] | None = None  # listed only if they are wanted
+    matrices: Callable[[], Iterable[Record]] | None = None  # listed only if they are wanted
     complaint: str = ""  # why it was passed over, to be told if nothing else is found
 
 
 def is_passed_over(file: File) -> bool:
     return file.contained and file.extension in _NEVER_STRUCTURES
+
+
+def find_format(document: Document, holds: str | None = None) -> Format | None:
+    """Among those that hold this kind of data, or among all. Much resembles reactivities, so they must be asked for."""
+    formats = [one for one in FORMATS if holds in (None, one.holds)]
+    if marked := next((one for one in formats if one.marks(document)), None):
+        return _uncontested(marked, document) if marked in _AMID_OTHER_LINES else marked
+    likely = (one for one in formats if (holds or one.holds != REACTIVITIES) and one.resembles(document))
+    found = next(likely, None)
+    by_extension = _NAMED.get(_EXTENSIONS.get(document.file.extension, ""))
+    return found or (by_extension if not holds and (document.is_text or "\0" in document.opening) else None)
+
+
+def _uncontested(marked: Format, document: Document) -> Format:
+    names = [one.name for one in _AMID_OTHER_LINES if one is marked or one.marks(document)]
+    names += ["dbn"] if _BRACKET_LINE.search(document.lines_to_judge) else []
+    if len(names) > 1 and document.options.format not in names:
+        raise UserError(
+            f"{document.label}: it holds structures both as {' and as '.join(names)}; "
+            'say which to read with format = "..." or --format (for a reference, --reference-format)'
+        )
+    return _NAMED[document.options.format] if document.options.format in names else marked
 
 
 def parse(file: File, options: ReadOptions) -> Content:
@@ -60,26 +117,46 @@ def parse(file: File, options: ReadOptions) -> Content:
     document = Document(file, options)
     if file.extension in PICKLES or document.head.startswith(_PICKLE_MARKS):
         return _unreadable(file, arrays.NO_PICKLES)
-    kind = options.format if options.format and not file.contained else format_of(document)
-    if kind is None:
+    if options.format and not file.contained:
+        named = [one for one in FORMATS if one.name == options.format]
+        found: Format | None = next((one for one in named if one.marks(document)), named[-1])
+    else:
+        found = find_format(document)
+    if found is None:
         return _of_no_format(document) if document.opening.strip() else Content()
-    if options.format not in (None, kind):  # in a folder, a stated format chooses among the files
+    if options.format not in (None, found.name):  # in a folder, a stated format chooses among the files
         return Content()
-    if kind == REACTIVITIES:
-        name = "an RDAT file" if is_rdat(document) else "a file"
+    if found.holds == REACTIVITIES:
         advice = SAY_PER_BASE if options.reads_predictions else 'to score against them, set format = "reactivities"'
-        return _unreadable(file, f"it is {name} of reactivities, and not of structures; {advice}")
-    if kind == PROBABILITIES:
-        read = arrays.parse if arrays.recognise(document) else dot_plots.parse
-        return Content(kind, matrices=lambda: read(Document(file, options)))  # a new one, so that no text is kept
+        return _unreadable(file, f"it is {found.what or 'a file'} of reactivities, and not of structures; {advice}")
+    if found.holds == PROBABILITIES:
+        return Content(found, matrices=lambda: found.parse(Document(file, options)))  # a new one keeps no text
     try:
-        if kind in TABLES:
-            return Content(kind, list(candidates_from(*TABLES[kind](document), file.label, options)))
-        return Content(kind, list(_PARSERS[kind](document)))
+        records = list(found.parse(document))
     except NoSuchTable as error:
         if not file.contained or (isinstance(error, UnnamedStructures) and file.extension in _EXTENSIONS):
             raise
         return Content(complaint=str(error) if file.extension in _EXTENSIONS else "")
+    if found.name != "parquet" and not (options.format or options.structure or options.columns or options.select):
+        _refuse_other_structure_in_comments(document, records, found)
+    return Content(found, records)
+
+
+def _refuse_other_structure_in_comments(document: Document, records: list[Record], found: Format) -> None:
+    """A comment may draw a structure that was read. Any other could be the prediction, beside the truth."""
+    text = "\n" + document.text
+    comments = [comment for comment in _COMMENT.finditer(text) if has_a_stem(comment[1])]
+    known = {record.pairs.tobytes() for record in records} if comments else set()
+    for comment in comments:
+        cells = [line.text for line in structures_within(comment[1], 0, 0)] or re.findall(r"[(\[{].*[)\]}]", comment[1])
+        for cell in cells:
+            other = candidate(cell_record, "", "", cell, "", ReadOptions(index_base=0))
+            if not other.fault and known.isdisjoint([other.pairs.tobytes(), (other.pairs - 1).tobytes()]):
+                where = place(document.label, text.count("\n", 0, comment.start() + 1))
+                raise UserError(
+                    f"{where}: a comment holds a further structure, {cell[:60]}; remove it, or pass it over with "
+                    f'format = "{found.name}" or --format {found.name} (for a reference, --reference-format)'
+                )
 
 
 def _unreadable(file: File, cause: str) -> Content:
@@ -90,7 +167,7 @@ def _unreadable(file: File, cause: str) -> Content:
 
 def _of_no_format(document: Document) -> Content:
     file = document.file
-    if found := _COORDINATES.search(document.opening):
+    if found := COORDINATES.search(document.opening):
         return _unreadable(
             file,
             f"it is {'an mmCIF' if found['cif'] else 'a PDB'} file of 3D coordinates, which lists no pairs; "
@@ -104,77 +181,3 @@ def _of_no_format(document: Document) -> Content:
         f"{file.label}: not a format that holds structures, or none that can be told from its content; "
         f'if it is one of {", ".join(FORMAT_NAMES)}, say which with format = "..." or --format'
     )
-
-
-def is_rdat(document: Document) -> bool:
-    return document.file.extension == ".rdat" or document.opening.lstrip().startswith("RDAT_VERSION")
-
-
-def is_named_reactivities(document: Document) -> bool:
-    return is_rdat(document) or _EXTENSIONS.get(document.file.extension) == REACTIVITIES
-
-
-def any_table(document: Document) -> tuple[list[str], list[Row]]:
-    """The file as a table with a row for each RNA, whatever else it holds. Empty if it can be none."""
-    if document.head.startswith(b"PAR1"):
-        return parquet.table(document)
-    if jsonl.recognise(document):
-        return jsonl.table(document)
-    may_be_one = not document.file.contained or document.file.extension in (".csv", ".tsv", ".txt")
-    if "\0" in document.opening or not may_be_one:
-        return [], []
-    return delimited.read_table(document, "sequence", "id")
-
-
-def _claims(text: str) -> list[str]:
-    """The formats whose unmistakable lines it has. Brackets count only as a rival, since tables hold them too."""
-    modules = {"stockholm": stockholm, "st": st, "ct": ct, "bpseq": bpseq}
-    claims = [kind for kind, module in modules.items() if module.recognise(text)]
-    return claims + ["dbn"] * bool(claims and "st" not in claims and _BRACKET_LINE.search(text))
-
-
-def format_of(document: Document) -> str | None:
-    """By content, and failing that by extension. A file that two formats claim is refused."""
-    file = document.file
-    expected = _EXTENSIONS.get(file.extension)
-    if arrays.recognise(document):
-        return PROBABILITIES
-    if document.head.startswith(b"PAR1") or expected == "parquet":
-        return "parquet"
-    if is_named_reactivities(document):
-        return REACTIVITIES
-    if "\0" in document.opening:
-        return expected
-    text = document.opening if file.is_too_large else document.text
-    if not text.strip():
-        return expected if expected == "pairs" else None  # an RNA without any
-    if _COORDINATES.search(document.opening):
-        return None
-    if file.extension in _POSTSCRIPT or text.startswith("%!"):
-        return PROBABILITIES if dot_plots.recognise(text) else None
-    if expected == "st":  # its annotation lines would read as more sequence
-        return expected
-    if jsonl.recognise(document):
-        return "json"
-    if expected in (None, "csv") and delimited.has_header(text, document.options):
-        return "csv"
-    if claims := _claims(text):
-        if len(claims) > 1 and document.options.format not in claims:
-            raise UserError(
-                f"{file.label}: it holds structures both as {' and as '.join(claims)}; "
-                'say which to read with format = "..." or --format (for a reference, --reference-format)'
-            )
-        return document.options.format if document.options.format in claims else claims[0]
-    if _NUMBERED_REACTIVITIES.search(document.opening):
-        return REACTIVITIES
-    if pair_rows.recognise(document.opening):
-        return "pairs"
-    if dot_plots.recognise(text) and not brackets.recognise(document.opening):
-        return PROBABILITIES
-    if delimited.layout_by_cells(text):
-        return "csv"
-    if brackets.recognise(text):
-        return "dbn"
-    if expected is None and not file.contained and text.lstrip().startswith(">"):
-        return "dbn"  # whose parser says which record lacks what
-    return expected

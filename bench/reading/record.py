@@ -1,8 +1,8 @@
 """What is read from a file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from bench.errors import UserError, located
 from bench.structure import Rna
 from bench.structure.dotbracket import from_brackets
 from bench.structure.pairs import NO_PAIRS, Pairs
-from bench.structure.residues import BREAKS, clean_sequence, lenient_sequence, ungapped, without_breaks
+from bench.structure.residues import BREAKS, clean_sequence, is_clean, lenient_sequence, ungapped, without_breaks
 
 # What is not a dot: WUSS's kinds of loop, residues missing from a 3D model, and RNAfold's G-quadruplexes.
 UNPAIRED = ".,:_-~+"
+SKIP_INVALID = " In a task, skip_invalid = true leaves them out."
 SEQUENCE_BESIDE = "give a folder that also has it, in a file of the same name or under its id in FASTA or a table"
 
 
@@ -56,8 +57,27 @@ class Record:
         return Rna(self.id, self.sequence, self.pairs, self.family, self.clan)
 
 
+Kept = TypeVar("Kept", bound=Record)
+
+
 def place(file: str, line: int, name: str | None = None) -> str:
     return f"{file}, line {line}" + (f", id {name!r}" if name else "")
+
+
+def faulty(name: str, where: str, cause: str) -> Record:
+    """Stands for a record that cannot be read, so that those after it still are."""
+    return Record(name, where=where, named=bool(name), fault=f"{where}: {cause}")
+
+
+def without_faulty(records: Sequence[Kept], left_out: list[Record] | None, advice: str = SKIP_INVALID) -> list[Kept]:
+    """Those with a fault go into `left_out`. Without that list, or if no other is left, they are refused."""
+    bad, good = [one for one in records if one.fault], [one for one in records if not one.fault]
+    if bad and (left_out is None or not good):
+        count = f"\n{len(bad):,} of the {len(records):,} records cannot be read, and this is the first."
+        raise UserError(bad[0].fault + (count + (advice if good else "") if len(records) > 1 else ""))
+    if left_out is not None:
+        left_out += bad
+    return good
 
 
 def candidate(
@@ -72,6 +92,8 @@ def candidate(
 
 def bracket_record(name: str, sequence: str, structure: str, where: str) -> Record:
     with located(where):
+        if len(structure) == len(sequence) and is_clean(sequence):  # nearly every record
+            return Record(name, sequence, from_brackets(structure, UNPAIRED), len(sequence), where, bool(name))
         bases = clean_sequence(sequence)
         structure = _without_breaks(structure, sequence)
         columns = without_breaks(sequence)

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from bench.reading.formats.tabular import delimited, jsonl, parquet
 from bench.reading.formats.tabular.cells import holds_sequence, text_of
 from bench.reading.formats.tabular.columns import NoSuchTable, Row, columns_for, id_column, sequence_columns
 from bench.reading.options import ReadOptions
-from bench.reading.record import Record, place
+from bench.reading.record import Record, place, without_faulty
 from bench.reading.text import stream_lines
 from bench.reading.walking import walk
 from bench.structure.residues import NUCLEOTIDES, lenient_sequence
@@ -79,11 +80,13 @@ def _in_file(document: Document) -> Iterable[Named]:
         return _in_parquet(document)
     if "\0" in opening or not opening.strip():
         return []
-    if stockholm.recognise(opening):
+    start = Document(replace(file, content=opening.encode()), document.options)  # the whole may be far too large
+    if stockholm.recognise(start):
         alignments = stockholm.alignments(_numbered_lines(document), document.label)
         return (row for alignment in alignments for row in alignment.rows.items())
-    if ct.recognise(opening) or bpseq.recognise(opening) or st.recognise(opening) or file.extension == ".st":
+    if ct.recognise(start) or bpseq.recognise(start) or st.recognise(start):
         records = [entry[0] for entry in entries(parsing.parse(file, document.options).records)]
+        without_faulty([record for record in records if not record.sequence], None, "")
         by_file = file.contained and len(records) == 1
         return ((file.path.stem if by_file else record.id, record.sequence or "") for record in records)
     if seq := _RNASTRUCTURE_SEQ.fullmatch(opening):

@@ -5,7 +5,9 @@ import glob
 import gzip
 import lzma
 import os
+import posixpath
 import shutil
+import stat
 import tarfile
 import tempfile
 import weakref
@@ -15,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import IO, Any, NoReturn, cast
 
 from bench.errors import UserError
 from bench.reading.file import File, Packed
@@ -23,6 +25,7 @@ from bench.reading.repeats import told_apart
 
 MAX_UNPACKED = 10 * 10**9
 MAX_NESTING = 4
+_MOST_LINKS = 8  # in a chain of them
 PICKLES = {".pkl", ".pickle", ".pt", ".pth", ".ckpt", ".joblib"}
 _NOT_ARCHIVES = {".xlsx", ".ods", ".docx", ".npz", *PICKLES}  # zips, but not of structure files
 _STRAY_NAMES = {"readme", "license", "licence", "copying", "changelog", "thumbs", "desktop"}
@@ -34,6 +37,13 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 Keep = Callable[[PurePosixPath], bool]
 Entries = list[tuple[str, Packed]]  # an archive may hold two of one name
+
+
+def _refuse_link() -> NoReturn:
+    raise OSError("this is a link, which cannot be followed; pack the files themselves, as tar -h does")
+
+
+_BROKEN_LINK = Packed(_refuse_link, 0)  # an error only if it is among the files that are read
 
 
 def is_stray(path: PurePosixPath) -> bool:
@@ -115,8 +125,12 @@ def open_zip(file: File) -> zipfile.ZipFile:
 
 def _zip_entries(file: File) -> Entries:
     archive = open_zip(file)
-    entries = (entry for entry in archive.infolist() if not entry.is_dir())
-    return [(entry.filename, Packed(partial(archive.open, entry), entry.file_size)) for entry in entries]
+
+    def content(entry: zipfile.ZipInfo) -> Packed:
+        is_link = stat.S_ISLNK(entry.external_attr >> 16)
+        return _BROKEN_LINK if is_link else Packed(partial(archive.open, entry), entry.file_size)
+
+    return [(entry.filename, content(entry)) for entry in archive.infolist() if not entry.is_dir()]
 
 
 def _tar_entries(file: File) -> Entries:
@@ -124,9 +138,17 @@ def _tar_entries(file: File) -> Entries:
     archive = tarfile.open(fileobj=stream)  # noqa: SIM115 (its members are read later)
     weakref.finalize(archive, stream.close)
     extract = cast(Callable[[tarfile.TarInfo], IO[bytes]], archive.extractfile)  # never None for a plain file
-    files = {entry.name: entry for entry in archive if entry.isfile()}
-    stored = ((entry.name, files.get(entry.linkname, entry) if entry.islnk() else entry) for entry in archive)
-    return [(name, Packed(partial(extract, entry), entry.size)) for name, entry in stored if entry.isfile()]
+    by_name = {posixpath.normpath(entry.name): entry for entry in archive}
+
+    def content(entry: tarfile.TarInfo) -> Packed:
+        for _ in range(_MOST_LINKS):
+            if entry.isfile():
+                return Packed(partial(extract, entry), entry.size)
+            folder = posixpath.dirname(entry.name) if entry.issym() else ""
+            entry = by_name.get(posixpath.normpath(posixpath.join(folder, entry.linkname)), entry)
+        return _BROKEN_LINK
+
+    return [(entry.name, content(entry)) for entry in archive if entry.isfile() or entry.islnk() or entry.issym()]
 
 
 def _seekable(file: File) -> IO[bytes]:

@@ -64,6 +64,7 @@ MEASURES = [
     Measure(("bp_average_precision",), each(_average_precision), needs="probabilities"),
     Measure(("length", "answered"), each(lambda rna, one: (len(rna.sequence), int(one is not None))), "reactivity"),
     Measure(reactivity.SUMS, each(reactivity.sums), "reactivity"),
+    Measure(reactivity.UNPREDICTED, each(reactivity.unpredicted), "reactivity"),
 ]
 
 

@@ -1,6 +1,5 @@
 """Dot-bracket strings, with `[] {} <>` and `Aa` to `Zz` for pseudoknots."""
 
-from collections import defaultdict
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
@@ -10,35 +9,37 @@ from bench.structure.pairs import Pairs, check_length, has_several_partners
 
 OPENING = "([{<" + ascii_uppercase
 CLOSING = ")]}>" + ascii_lowercase
-_OPENER = dict(zip(CLOSING, OPENING, strict=True))
+_OTHER_END = dict(zip(CLOSING + OPENING, OPENING + CLOSING, strict=True))
 
 
 def from_brackets(structure: str, unpaired: str = ".") -> Pairs:
-    """The pairs of a dot-bracket string.
+    """The pairs of a dot-bracket string. Of `<>`, and of a letter's two cases, whichever comes first opens.
 
-    >>> from_brackets("([.)]").tolist()
-    [[0, 3], [1, 4]]
+    >>> from_brackets("([.)]").tolist(), from_brackets(">a.<A").tolist()
+    ([[0, 3], [1, 4]], [[0, 3], [1, 4]])
     """
     check_length(len(structure))
-    waiting: defaultdict[str, list[int]] = defaultdict(list)
-    partner = [0] * len(structure)
+    ends: list[int] = []  # each pair's first base and then its second
+    rounds: list[int] = []  # where in `ends` the second base of each open pair belongs
+    waiting = {"(": rounds, "[": [], "{": []}
     for position, symbol in enumerate(structure):
-        if symbol in unpaired:
+        if symbol == ".":
             continue
-        if symbol in OPENING:
-            waiting[symbol].append(position)
-        elif symbol not in _OPENER:
-            raise UserError(f"{symbol!r} at position {position + 1} is no structure symbol")
-        elif stack := waiting[_OPENER[symbol]]:
-            partner[stack.pop()] = position
-        else:
+        if symbol == ")" and rounds:
+            ends[rounds.pop()] = position
+        elif symbol in waiting or (symbol in _OTHER_END and _OTHER_END[symbol] not in waiting):
+            ends += position, 0
+            waiting.setdefault(symbol, []).append(len(ends) - 1)
+        elif stack := waiting.get(_OTHER_END.get(symbol, "")):
+            ends[stack.pop()] = position
+        elif symbol in _OTHER_END:
             raise UserError(_unbalanced(symbol, position, "closes nothing"))
+        elif symbol not in unpaired:
+            raise UserError(f"{symbol!r} at position {position + 1} is no structure symbol")
     for symbol, stack in waiting.items():
         if stack:
-            raise UserError(_unbalanced(symbol, stack[-1], "is never closed"))
-    partners = np.array(partner, dtype=np.int64)
-    opens = np.flatnonzero(partners)
-    return np.stack([opens, partners[opens]], axis=1)
+            raise UserError(_unbalanced(symbol, ends[stack[-1] - 1], "is never closed"))
+    return np.array(ends, dtype=np.int64).reshape(-1, 2)
 
 
 def _unbalanced(symbol: str, position: int, fault: str) -> str:

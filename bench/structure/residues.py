@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from bench.errors import UserError
-from bench.structure.pairs import Pairs, check_length
+from bench.structure.pairs import MAX_LENGTH, Pairs, check_length
 
 NUCLEOTIDES = "ACGUTRYSWKMBDHVN"
 GAPS = ".-_~"  # columns of an alignment
@@ -16,11 +16,19 @@ _PARENTS = {"T": "U", "P": "U", "Ψ": "U", "I": "N", "X": "N"}
 
 _AS_RNA = str.maketrans(_PARENTS | dict.fromkeys(GAPS + BREAKS, ""))
 _UNKNOWN = re.compile(f"[^{NUCLEOTIDES}{NUCLEOTIDES.lower()}PpΨψIiXx{re.escape(GAPS + BREAKS)}]")
+_CLEAN = re.compile("[ACGUN]+")
 _CODES = re.compile(f"[{NUCLEOTIDES}]+", re.IGNORECASE)
+
+
+def is_clean(text: str) -> bool:
+    """Whether it is all A, C, G, U and N, as most sequences are, and not too long."""
+    return len(text) <= MAX_LENGTH and bool(_CLEAN.fullmatch(text))
 
 
 def clean_sequence(text: str) -> str:
     """Upper case, with U for T and parents for modified bases, and without gaps or strand breaks."""
+    if is_clean(text):
+        return text
     if stray := _UNKNOWN.search(text):
         raise UserError(f"{stray.group()!r} at position {stray.start() + 1} of the sequence is no nucleotide code")
     sequence = text.upper().translate(_AS_RNA)
@@ -34,7 +42,7 @@ def lenient_sequence(text: str) -> str:
 
 
 def without_breaks(text: str) -> str:
-    return text.translate(dict.fromkeys(map(ord, BREAKS)))
+    return text if text.isalpha() else text.translate(dict.fromkeys(map(ord, BREAKS)))
 
 
 def ungapped(aligned: str, columns: Pairs) -> tuple[str, Pairs]:

@@ -30,14 +30,26 @@ class Query:
 
 @dataclass(frozen=True, eq=False)
 class Rna:
-    """An RNA with its truth. It is not a Query, so it cannot be passed as one."""
+    """An RNA with its truth: what a task's folds hold, what `fit` is given, and what `score` takes as a reference.
+
+    Attributes
+    ----------
+    id : str
+    sequence : str
+        In upper case, with U for T.
+    pairs : array of shape (n, 2)
+        The true pairs, counted from 0, with i < j.
+    family, clan : str or None
+        Intervals and tests treat the RNAs of one family as related.
+    reactivity : array of shape (L,), or None
+        Where the truth is chemical mapping: one for each base, NaN if it is not scored. `pairs` is then empty.
+    """
 
     id: str
     sequence: str
     pairs: Pairs
     family: str | None = None
     clan: str | None = None
-    # Where the truth is chemical mapping: one for each base, NaN if it is not scored. `pairs` is then empty.
     reactivity: Floats | None = None
 
     @property

@@ -1,6 +1,7 @@
 """Made-up files in the forms that real tools write. Each folder of cases/ says what its right answer is."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import pytest
 from typer.testing import CliRunner
 
 from bench.cli import app
+from bench.errors import UserError
 
 CASES = Path(__file__).parent / "cases"
 # Where a case allows a refusal and we give one: what it must say, and the option that settles it, if one does.
 REFUSALS = {
     "dotknot-report": ("2 structures that differ", ["--structure", "last"]),
+    "linearpartition-prefix": ("numbered in the reference's order", []),
     "linearpartition-one-file": ("several unnamed lists", []),
     "simrna-layers": ("may be layers of one structure", ["--structure", "joined"]),
     "sqrt-probability-rows": ("seem to be square roots of probabilities", ["--square-roots"]),
@@ -39,8 +42,16 @@ def test_the_case(name, monkeypatch):
             return
         assert option[0] in message
         arguments += option
-    scored = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    done = CliRunner().invoke(app, arguments)
+    if done.exception and "names" in case and "f1" not in case:  # reactivities, which may be refused in these words
+        assert isinstance(done.exception, UserError) and re.search(case["names"], str(done.exception), re.I | re.S)
+        return
+    assert not done.exception
+    scored = json.loads(done.stdout)
+    assert scored["coverage"]["predicted"] == case.get("predicted", 3)
+    if "r" in case:
+        assert scored["metrics"]["reactivity_r"]["value"] == pytest.approx(case["r"], abs=1e-6)
+        return
     # With no right answer given, these are the first stems of three RNAs that have 10, 9 and 10 pairs.
     f1 = case.get("f1", (12 / 16 + 10 / 14 + 10 / 20) / 3)
     assert scored["metrics"]["bp_f1"]["value"] == pytest.approx(f1, abs=1e-6)
-    assert scored["coverage"]["predicted"] == case.get("predicted", 3)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from bench.errors import UserError, located
+from bench.errors import located
 from bench.reading.file import Document
 from bench.reading.formats.dot_bracket.titles import Title, as_alternatives
 from bench.reading.formats.partners import NumberedRows, partner_record, runs
@@ -15,10 +14,13 @@ from bench.structure.pairs import check_length
 _AFTER_BASE = r"[ \t]+-?\d+[ \t]+-?\d+[ \t]+(-?\d{1,9})(?:[ \t].*)?"
 _ROW = re.compile(rf"(\d{{1,9}})[ \t]+([^\s\d]){_AFTER_BASE}")
 _ANY_ROW = re.compile(rf"^[ \t]*\d{{1,9}}[ \t]+[A-Za-z]{_AFTER_BASE}$", re.MULTILINE)
-recognise = _ANY_ROW.search
 _COUNTED_TITLE = re.compile(r"(\d{1,9})(?:\s+(.*))?")
 _STATED_LENGTH = re.compile(r"length\s*[:=]\s*(\d{1,9})\b", re.IGNORECASE)
 _STATED_NAME = re.compile(r"\bname\s*[:=]\s*(.+)", re.IGNORECASE)
+
+
+def recognise(document: Document) -> bool:
+    return bool(_ANY_ROW.search(document.lines_to_judge))
 
 
 def parse(document: Document) -> Iterator[Record]:
@@ -29,18 +31,18 @@ def _record(run: NumberedRows, file: str) -> Record | None:
     start, length, title = _title(run)
     if length is None and not run.rows:
         return None
+    record = partner_record(title.text, run.rows, file, start)
+    record.title, record.energy = title.text, title.energy
     if length is not None:
-        with located(place(file, start, title.text)):
+        with located(record.where):
             check_length(length)
         if len(run.rows) < length:
-            raise UserError(
-                f"{place(file, start, title.text)}: the title says {length} bases but {len(run.rows)} follow"
-            )
+            record.fault = f"{record.where}: the title says {length} bases but {len(run.rows)} follow"
         if len(run.rows) > length:
-            raise UserError(f"{place(file, run.rows[length][0])}: expected a CT title after the {length} bases")
+            record.fault = f"{place(file, run.rows[length][0])}: expected a CT title after the {length} bases"
     elif run.rows[0][1] != 1:
-        raise UserError(f"{place(file, start)}: expected a CT title, or the CT line of base 1")
-    return replace(partner_record(title.text, run.rows, file, start), title=title.text, energy=title.energy)
+        record.fault = f"{place(file, start)}: expected a CT title, or the CT line of base 1"
+    return record
 
 
 def _title(run: NumberedRows) -> tuple[int, int | None, Title]:

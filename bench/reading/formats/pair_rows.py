@@ -9,11 +9,14 @@ from bench.reading.formats.tabular.cells import listed_record
 from bench.reading.record import Record, candidate, place
 from bench.reading.text import numbered_lines
 
+EXTENSIONS = (".pairs", ".bps")
 _ROW = re.compile(r'"?(\d{1,9})"?[\s,;]+"?(-?\d{1,9})"?[\s,;]*')
 
 
-def recognise(text: str) -> bool:
-    lines = _lines(text)
+def recognise(document: Document) -> bool:
+    if not document.opening.strip():  # an RNA without any pairs
+        return document.file.extension in EXTENSIONS
+    lines = _lines(document.opening) if document.is_text else []
     return bool(lines) and all(_ROW.fullmatch(line) for _, line in lines)
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from bench.errors import UserError, located
-from bench.reading.record import Record, place
+from bench.reading.record import Record, candidate, place
 from bench.reading.text import numbered_lines
 from bench.structure.pairs import as_pairs
 from bench.structure.residues import ungapped
@@ -36,6 +36,12 @@ def runs(text: str, row: re.Pattern[str]) -> list[NumberedRows]:
 
 def partner_record(name: str, lines: list[BaseLine], file: str, start: int) -> Record:
     """A pair counts if either of its bases lists it: that is how a base gets several partners."""
+    record = candidate(_paired, name, "".join(base for _, _, base, _ in lines), lines, place(file, start, name), file)
+    record.line = start
+    return record
+
+
+def _paired(name: str, bases: str, lines: list[BaseLine], where: str, file: str) -> Record:
     for expected, (number, position, _, partner) in enumerate(lines, 1):
         if position != expected:
             raise UserError(f"{place(file, number)}: expected base {expected} but found base {position}")
@@ -43,8 +49,7 @@ def partner_record(name: str, lines: list[BaseLine], file: str, start: int) -> R
             raise UserError(f"{place(file, number)}: partner {partner} is out of range 0 to {len(lines)}")
         if partner == position:
             raise UserError(f"{place(file, number)}: base {position} is paired with itself")
-    where = place(file, start, name)
     with located(where):
         pairs = as_pairs([(position, partner) for _, position, _, partner in lines if partner], len(lines), base=1)
-        sequence, pairs = ungapped("".join(base for _, _, base, _ in lines), pairs)
-    return Record(name, sequence, pairs, len(sequence), where, bool(name), line=start)
+        sequence, pairs = ungapped(bases, pairs)
+    return Record(name, sequence, pairs, len(sequence), where, bool(name))

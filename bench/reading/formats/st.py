@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bench.errors import UserError
 from bench.reading.file import Document
 from bench.reading.formats.tabular.cells import holds_structure
-from bench.reading.record import Record, bracket_record, candidate, place
+from bench.reading.record import Record, bracket_record, candidate, faulty, place
 from bench.reading.text import numbered_lines
 
 # The loop types and the pseudoknot flags, which only this format has.
 _ANNOTATIONS = re.compile(r"[.)\]}>a-z][ \t]*\n\s*[SHBIMXE]+[ \t]*\n\s*[NK]+[ \t]*$", re.MULTILINE | re.IGNORECASE)
 
 
-def recognise(text: str) -> bool:
-    return text.lstrip().startswith("#") and bool(_ANNOTATIONS.search(text))
+def recognise(document: Document) -> bool:
+    text = document.lines_to_judge
+    return bool(text and (document.file.extension == ".st" or (text.lstrip()[0] == "#" and _ANNOTATIONS.search(text))))
 
 
 def parse(document: Document) -> Iterator[Record]:
@@ -31,7 +31,8 @@ def parse(document: Document) -> Iterator[Record]:
     for start, name, lines in entries:
         where = place(file, start, name)
         if len(lines) < 2:
-            raise UserError(f"{where}: expected a sequence line and a structure line")
+            yield faulty(name, where, "expected a sequence line and a structure line")
+            continue
         (_, sequence), structure, *annotations = lines
         rivals = [(number, line) for number, line in annotations[:3] if holds_structure(line)]
         for number, line in (structure, *rivals):

@@ -9,14 +9,13 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.file import Document
-from bench.reading.record import UNPAIRED, Record, candidate, place
+from bench.reading.record import UNPAIRED, Record, candidate, faulty, place
 from bench.reading.text import numbered_lines
 from bench.structure.dotbracket import from_brackets
 from bench.structure.pairs import Pairs, as_pairs, has_several_partners
 from bench.structure.residues import ungapped
 
 _MARK = re.compile(r"^\s*(?:# ?STOCKHOLM|#=GC\s+SS_cons)", re.MULTILINE | re.IGNORECASE)
-recognise = _MARK.search
 
 
 @dataclass
@@ -26,6 +25,10 @@ class Alignment:
     structures: dict[str, str] = field(default_factory=dict)
     consensus: dict[str, str] = field(default_factory=dict)  # SS_cons, and further lines such as SS_cons_1
     features: dict[str, str] = field(default_factory=dict)
+
+
+def recognise(document: Document) -> bool:
+    return bool(_MARK.search(document.lines_to_judge))
 
 
 def parse(document: Document) -> list[Record]:
@@ -64,7 +67,7 @@ def _candidates(alignment: Alignment, name: str, file: str) -> Iterator[Record]:
     where = place(file, line, name)
     own = {"SS": alignment.structures[name]} if name in alignment.structures else {}
     if not (own or alignment.consensus):
-        raise UserError(f"{where}: the alignment has neither SS_cons nor an SS line for this sequence")
+        yield faulty(name, where, "the alignment has neither SS_cons nor an SS line for this sequence")
     family = features.get("AC") or features.get("ID")
     for label, layers in (("#=GR SS", own), ("#=GC SS_cons", alignment.consensus)):
         if layers:
@@ -87,6 +90,4 @@ def _projected(name: str, row: str, layers: dict[str, str], where: str) -> Recor
 def _paired_columns(structure: str, width: int) -> Pairs:
     if len(structure) != width:
         raise UserError(f"the structure's length is {len(structure)} but the aligned sequence's is {width}")
-    if -1 < structure.find(">") < structure.find("<"):  # before WUSS, > opened a pair
-        structure = structure.translate(str.maketrans("<>", "><"))
     return from_brackets(structure, UNPAIRED)

@@ -42,9 +42,9 @@ class Block:
         return len(sequence) == len(self.sequence) and lenient_sequence(sequence) == lenient_sequence(self.sequence)
 
     def takes(self, sequence: str) -> bool:
-        """Under a title, a sequence may come again, and its lines may alternate with the structure's."""
+        """It may follow its structure. Under a title it may come again, and its lines may alternate with those."""
         if not self.structures or not self.title:
-            return not self.structures
+            return not self.structures or (not self.sequence and len(sequence) == len(self.structures[0].text))
         return not self.sequence or self.has(sequence) or not (self.structures[0].note or self.structures[0].is_list)
 
     def add_structure(self, line: Line, title: Title | None, heading: str) -> str:
@@ -98,11 +98,14 @@ def blocks_of(lines: Sequence[Line]) -> list[Block]:
             if not (block.title or block.sequence):
                 blocks.append(block := Block(line.number))
             rest = block.add_structure(line, title, heading)
-        for found in structures_within(rest, line.number, len(block.sequence)):
+        for found in structures_within(rest, line.number, len(block.sequence)) if rest else ():
             if not (block.title or block.sequence):
                 blocks.append(block := Block(line.number))
             block.structures.append(StructureLine(line.number, title, found.text, found.label, found.note))
         heading = line.text if line.kind == "commentary" and line.text[0].isalpha() else ""
+    if len(blocks) > 1 and not (blocks[0].title or blocks[0].sequence):  # no RNA of its own, but the first one's rival
+        blocks[1].structures[:0] = blocks[0].structures
+        return blocks[1:]
     return blocks
 
 
@@ -122,10 +125,12 @@ def _is_ornament(line: Line, block: Block) -> bool:
 
 def with_strands_joined(blocks: list[Block], document: Document) -> Iterator[Block]:
     """A complex that is written strand by strand, under titles such as `>strand_A`, is one RNA."""
+    if any(block.title and "[whole]" in block.title.text for block in blocks):  # DSSR then gives each chain again
+        blocks = [block for block in blocks if not (block.title and "[chain]" in block.title.text)]
     for name, strands in _complexes(blocks):
         # In a folder, `strand_A` alone cannot be an id. Anywhere, a pair between strands says that they are one.
-        is_open = any(not is_balanced(one.text) for strand in strands for one in strand.structures)
-        if len(strands) == 1 or not (is_open or (document.file.contained and not name)):
+        are_open = (not is_balanced(one.text) for strand in strands for one in strand.structures)
+        if len(strands) == 1 or not (any(are_open) or (document.file.contained and not name)):
             yield from strands
             continue
         if len({len(strand.structures) for strand in strands}) > 1:

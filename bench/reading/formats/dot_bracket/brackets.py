@@ -9,31 +9,37 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from bench.errors import UserError
 from bench.reading.file import Document
 from bench.reading.formats.dot_bracket.blocks import Block, blocks_of, with_strands_joined
-from bench.reading.formats.dot_bracket.lines import Line, classify
+from bench.reading.formats.dot_bracket.lines import Line, classify, structures_within
 from bench.reading.formats.dot_bracket.titles import Title, as_alternatives, as_number
 from bench.reading.formats.tabular.cells import listed_record
-from bench.reading.options import ReadOptions
-from bench.reading.record import Record, bracket_record, candidate, place
+from bench.reading.options import FORMAT_OF, ReadOptions
+from bench.reading.record import Record, bracket_record, candidate, faulty, place
 from bench.reading.text import numbered_lines
 from bench.structure.pairs import has_several_partners, is_knotted
 
 _BARE_NAME = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_])[\w.|/:-]+")
 
 
-def recognise(text: str) -> bool:
+def recognise(document: Document) -> bool:
     """Whether a structure follows a sequence, or stands on a line as no prose would."""
+    start = document.lines_to_judge.lstrip()[:1]
+    # The parser says what a FASTA file lacks, if the user named it.
+    named_fasta = start == ">" and not document.file.contained and document.file.extension[1:] not in FORMAT_OF
+    return named_fasta or (bool(start) and has_structure_line(document.lines_to_judge))
+
+
+def has_structure_line(text: str) -> bool:
     starts_like_one = text.lstrip()[0] in ">.("
-    previous = None
+    length = 0  # of the sequence just above
     for line in _lines(text):
-        if line.kind in ("structure", "pairs") and previous == "sequence":
+        if length and (line.kind in ("structure", "pairs") or any(structures_within(line.text, 0, length))):
             return True
         stands_alone = line.kind == "structure" and len(line.text) >= 3 and not (line.label or line.note[:1].isalpha())
         if stands_alone and (starts_like_one or "(" in line.text):
             return True
-        previous = previous if line.kind == "commentary" else line.kind
+        length = {"commentary": length, "sequence": len(line.text)}.get(line.kind, 0)
     return False
 
 
@@ -56,7 +62,7 @@ def _with_bare_names(lines: list[Line]) -> list[Line]:
     }
     if any(line.kind == "title" for line in lines) or len(set(names.values())) < len(names):
         return lines
-    return [replace(line, kind="title") if line.number in names else line for line in lines]
+    return [line._replace(kind="title") if line.number in names else line for line in lines]
 
 
 def _candidates(block: Block, document: Document) -> list[Record]:
@@ -64,8 +70,8 @@ def _candidates(block: Block, document: Document) -> list[Record]:
     name = title.first_word
     where = place(document.label, block.line, name)
     if not block.structures:
-        raise UserError(f"{where}: no structure follows")
-    under = Counter(id(one.title) for one in block.structures)
+        return [replace(faulty(name, where, "no structure follows"), aliases=(title.text,))]
+    under = Counter(id(one.title) for one in block.structures) if len(block.structures) > 1 else {}
     records = []
     for one in block.structures:
         if one.is_list:
@@ -76,7 +82,7 @@ def _candidates(block: Block, document: Document) -> list[Record]:
         record.aliases, record.energy = (title.text,), as_number(one.note)
         if record.fault and re.fullmatch(r"[.()<>]*[?|x][.()<>?|x]*", one.text) and not one.note:
             record.label = "constraint"
-        if one.title and under[id(one.title)] == 1:  # a title over several structures describes none of them
+        if one.title and under.get(id(one.title), 1) == 1:  # a title over several structures describes none of them
             record.title = one.title.text
             record.energy = one.title.energy if record.energy is None else record.energy
         records.append(record)

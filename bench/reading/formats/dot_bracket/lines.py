@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bench.reading.formats.tabular.cells import holds_structure, is_brackets, is_pair_list
 from bench.structure.residues import is_mostly_bases, is_sequence
@@ -12,8 +11,8 @@ from bench.structure.residues import is_mostly_bases, is_sequence
 Kind = Literal["title", "sequence", "structure", "pairs", "commentary"]
 
 _TITLE_MARK = re.compile(r">(?![>.()\[\]{}<]+(?:\s|$))|#\s*Name:", re.IGNORECASE)  # `>>..` continues a structure
-_PLAIN_SEQUENCE = re.compile(r"[ACGUTN]+")
-_LABEL = re.compile(r"((?=[\w -]*[g-z])[a-z][\w -]{1,30}?)\s*[:=]\s*", re.IGNORECASE)
+_PLAIN = re.compile(r"(?:([ACGUTN]+)|([.(][.()\[\]{}<>]*)(?: (\( *-?\d+\.\d+\)))?)")
+_LABEL = re.compile(r"((?=[\w -]*[g-z])[a-z][\w -]{1,30}?)\s*[:=]\s*|(seq(?:uence)?)\s+", re.IGNORECASE)
 _LEADING_ENERGY = re.compile(r"([-+]?\d+\.\d+)\s+")
 # It may hold spaces, as in `( -1.20)`, or touch the structure, as in `..(-11.20)`.
 _BRACKETED_NUMBER = re.compile(r"\s[(\[{]\s*[-+−]?\d|[(\[{]\s*[-+−]?\d+[.,]\d")
@@ -21,8 +20,7 @@ _WORD = re.compile(r"[^\s=:,;#\"']+")
 _SHORTEST_AMONG_WORDS = 10  # anything shorter that words follow is itself a word
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     kind: Kind
     fields: list[str]  # a sequence or structure may come in blocks, with spaces between
@@ -35,16 +33,16 @@ class Line:
 
 
 def classify(number: int, line: str) -> Line:
-    commentary = Line(number, "commentary", [line])
     if mark := _TITLE_MARK.match(line):
         return Line(number, "title", [line[mark.end() :].strip()])
+    if plain := _PLAIN.fullmatch(line):  # nearly every other line of a large file
+        return Line(number, "sequence" if plain[1] else "structure", [plain[1] or plain[2]], plain[3] or "")
+    commentary = Line(number, "commentary", [line])
     if line[0] in "#;":
         return commentary
-    if _PLAIN_SEQUENCE.fullmatch(line):  # nearly every line of a large FASTA file
-        return Line(number, "sequence", [line])
     label = ""
     if labelled := _LABEL.match(line):
-        label, line = labelled[1], line[labelled.end() :]
+        label, line = labelled[1] or labelled[2], line[labelled.end() :]
     if is_pair_list(line) and ("pair" in label.lower() or not label or holds_structure(line)):
         return Line(number, "pairs", [line], label=label)
     fields, note = _fields_and_note(line)
@@ -98,7 +96,7 @@ def _is_plausible(line: Line) -> bool:
     if line.note[:1].isalpha() and len(line.text) < _SHORTEST_AMONG_WORDS:
         return False
     if line.kind == "structure":
-        return not line.label or "(" in line.text or "struct" in line.label.lower()
+        return not line.label or "(" in line.text or bool(re.search(r"struct|^str$", line.label.lower()))
     if line.label and "seq" not in line.label.lower():
         return False
     return len(line.fields) == 1 or is_mostly_bases(line.text)

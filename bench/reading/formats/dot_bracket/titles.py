@@ -13,6 +13,7 @@ _ENERGY = re.compile(
     rf"|(?<!\S)(?:#\d+:\s*)?(?P<with_unit>{_NUMBER})\s*kcal/mol",
     re.IGNORECASE,
 )
+_LEADING_NUMBER = re.compile(rf"[(\[{{]?\s*({_NUMBER})")
 _RANK = re.compile(r"(?:#|\b(?:structure|subopt\w*|rank)[\s_#]*)\d+", re.IGNORECASE)
 
 
@@ -23,9 +24,9 @@ class Title:
 
     @classmethod
     def of(cls, line: str) -> "Title":
-        found = _ENERGY.search(line)
-        energy = as_number(found["labelled"] or found["with_unit"]) if found else None
-        return cls(_ENERGY.sub("", line).strip(), energy)
+        if not (found := _ENERGY.search(line)):
+            return cls(line.strip())
+        return cls(_ENERGY.sub("", line).strip(), as_number(found["labelled"] or found["with_unit"]))
 
     @property
     def first_word(self) -> str:
@@ -34,7 +35,7 @@ class Title:
 
 def as_number(text: str) -> float | None:
     """The number that the text starts with, in brackets or not."""
-    found = re.match(rf"[(\[{{]?\s*({_NUMBER})", text)
+    found = _LEADING_NUMBER.match(text)
     return float(found[1].replace("−", "-").replace(",", ".")) if found else None
 
 

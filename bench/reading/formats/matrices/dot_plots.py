@@ -8,6 +8,7 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.file import Document, File
+from bench.reading.formats.dot_bracket.brackets import has_structure_line
 from bench.reading.formats.matrices import plain_numbers
 from bench.reading.matrix import Cells, Given, Matrix
 from bench.reading.options import ReadOptions
@@ -17,14 +18,25 @@ from bench.structure.residues import clean_sequence
 _PROBABILITY = r"\d+(?:\.\d*)?(?:[eE][-+]?\d{1,3})?"
 _PLOT_SEQUENCE = re.compile(r"^/sequence\s*\{\s*\(([^)]*)\)", re.MULTILINE)
 _PLOT_CELL = re.compile(rf"(?<![\d.])(\d{{1,9}}) +(\d{{1,9}}) +({_PROBABILITY}) +ubox\b")
+_NUMBERED_REACTIVITIES = re.compile(r"reactivity\w*?\d+\W+reactivity", re.IGNORECASE)
 _POSTERIOR_CELL = re.compile(rf"(\d{{1,9}}):({_PROBABILITY})")
 _POSTERIOR_ROW = re.compile(rf"^[ \t]*(\d{{1,9}})[ \t]+(\S)((?:[ \t]+\d+:{_PROBABILITY})*)[ \t]*$", re.MULTILINE)
 
 
-def recognise(text: str) -> bool:
-    if text.lstrip().startswith("%!"):
-        return "/ubox" in text
-    return _is_posteriors(text) or plain_numbers.recognise(text)
+def is_plot(document: Document) -> bool:
+    """A dot plot, or the rows that `grep ubox` leaves of one."""
+    return "/ubox" in document.text if document.is_postscript else _has_boxes(document.lines_to_judge)
+
+
+def recognise(document: Document) -> bool:
+    text = document.lines_to_judge
+    if not text or not (_is_posteriors(text) or plain_numbers.recognise(text)):
+        return False
+    return not (_NUMBERED_REACTIVITIES.search(document.opening) or has_structure_line(document.opening))
+
+
+def _has_boxes(text: str) -> bool:
+    return "ubox" in text and bool(_PLOT_CELL.search(text))
 
 
 def parse(document: Document) -> list[Matrix]:
@@ -32,6 +44,8 @@ def parse(document: Document) -> list[Matrix]:
     with located(file.label):
         if text.lstrip().startswith("%!"):
             return [_dot_plot(file, text)]
+        if _has_boxes(text):
+            return [Matrix("", where=file.label, load=partial(_plot_cells, file), named=False)]
         if _is_posteriors(text):
             sequence = clean_sequence("".join(base for _, base, _ in _POSTERIOR_ROW.findall(text)))
             return [Matrix("", sequence, where=file.label, load=partial(_posterior_cells, file), named=False)]
@@ -70,6 +84,8 @@ def _dot_plot(file: File, text: str) -> Matrix:
 def _plot_cells(file: File) -> Cells:
     """The upper boxes hold square roots. The lower ones only draw the minimum free energy structure."""
     boxes = np.array(_PLOT_CELL.findall(decode(file.data)), dtype=np.float64).reshape(-1, 3)
+    if len(np.unique(boxes[:, :2], axis=0)) < len(np.unique(boxes, axis=0)):
+        raise UserError("one pair has two probabilities; give each RNA's dot plot a file of its own")
     return Cells(boxes[:, :2].astype(np.int64), boxes[:, 2], square_roots=True)
 
 

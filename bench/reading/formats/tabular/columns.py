@@ -19,6 +19,7 @@ USUAL_NAMES: dict[Field, tuple[str, ...]] = {
     "reagent": ("reagent", "modifier", "experimenttype", "probe"),
 }
 KEY = "(key)"  # the column for the keys of a JSON object
+FAULT = "(fault)"  # the cell that says why a row cannot be read
 CHOOSE_A_COLUMN = 'columns = { structure = "..." } or --column structure=... (for a reference, --reference-column)'
 
 _STRUCTURE_WORDS = re.compile(r"struc|bracket|pair|pred|dbn|^(?:ss|db|bps?)$")
@@ -109,12 +110,16 @@ def structure_columns(header: Sequence[str], rows: Sequence[Row], file: str, opt
     likely = [one for one in others if one not in truths and (_is_anonymous(one) or suggests_structure(one))]
     likely += [] if options.reads_predictions else truths
     if not (usual or likely or (others and (options.structure or len(others) > 1))):
-        numbers = f"; {SAY_PER_BASE}" if options.reads_predictions and holding(holds_numbers, unused, rows) else ""
+        has_numbers = any("reactiv" in plain(column) for column in unused) or holding(holds_numbers, unused, rows)
+        numbers = f"; {SAY_PER_BASE}" if options.reads_predictions and has_numbers else ""
         raise (UnnamedStructures if others else NoSuchTable)(
             f"{file}: no structure column among {', '.join(map(repr, header[:12]))}; "
             f'call it "structure" or "base_pairs", or name it with {CHOOSE_A_COLUMN}{numbers}'
         )
-    return [column for column in header if column in usual or column in others]
+    found = [column for column in header if column in usual or column in others]
+    # No reference has a whole column without a pair, though a model may well predict none.
+    unused = [one for one in found if len(rows) > 1 and all(text_of(row.get(one)) == "[]" for _, row in rows)]
+    return found if options.reads_predictions else [one for one in found if one not in unused] or found
 
 
 def likely_ids(unused: list[str], rows: Sequence[Row]) -> str | None:

@@ -11,8 +11,16 @@ from bench.errors import UserError, located
 from bench.reading.file import Document
 from bench.reading.formats.dot_bracket.lines import classify
 from bench.reading.formats.tabular.cells import holds_sequence, holds_structure, text_of
-from bench.reading.formats.tabular.columns import USUAL_NAMES, Row, columns_for, distinct_names, plain, wanted_names
-from bench.reading.options import Field, ReadOptions
+from bench.reading.formats.tabular.columns import (
+    FAULT,
+    USUAL_NAMES,
+    Row,
+    columns_for,
+    distinct_names,
+    plain,
+    wanted_names,
+)
+from bench.reading.options import FORMAT_OF, Field, ReadOptions
 from bench.reading.record import place
 
 _DELIMITERS = ",\t;|"
@@ -81,9 +89,11 @@ def _is_table_row(cells: list[str], above: list[str]) -> bool:
     return not (is_bracket_file or holds_structure(cells[0]) or cells[0].endswith(":"))
 
 
-def has_header(text: str, options: ReadOptions) -> bool:
+def has_header(document: Document) -> bool:
     """Below a sequence and its structure, a table is only more of a program's output."""
-    if not (layout := layout_by_names(text, options)):
+    text = document.lines_to_judge
+    is_named_otherwise = FORMAT_OF.get(document.file.extension[1:], "csv") not in ("csv", "json")
+    if is_named_otherwise or not (layout := layout_by_names(text, document.options)):
         return False
     *above, header = _first_lines(text)[: layout.skipped + 1]
     kinds = {classify(0, line.strip()).kind for line in above if line.strip()}
@@ -96,8 +106,10 @@ def _reader(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def table(lines: Iterable[str], layout: Layout, document: Document) -> tuple[list[str], Iterator[Row]]:
-    """The header and the rows, from the lines that follow those skipped."""
+def table(
+    lines: Iterable[str], layout: Layout, document: Document, *, with_faults: bool = False
+) -> tuple[list[str], Iterator[Row]]:
+    """The header and the rows, from the lines that follow those skipped. `with_faults` marks a bad row and goes on."""
     numbered = _numbered_cells(lines, layout, document.label)
     written = layout.header or next(numbered, ("", []))[1]
     with located(document.label):
@@ -107,9 +119,12 @@ def table(lines: Iterable[str], layout: Layout, document: Document) -> tuple[lis
         for where, cells in numbered:
             if cells == written or (cells[0].startswith("#") and not any(cells[1:])):
                 continue
+            row = dict(zip(header, cells, strict=False))
             if any(cells[len(header) :]):
-                raise UserError(f"{where}: {len(cells)} cells under {len(header)} columns; is a pair list unquoted?")
-            yield where, dict(zip(header, cells, strict=False))
+                row[FAULT] = f"{len(cells)} cells under {len(header)} columns; is a pair list unquoted?"
+                if not with_faults:
+                    raise UserError(f"{where}: {row[FAULT]}")
+            yield where, row
 
     return header, rows()
 
@@ -136,11 +151,15 @@ def _swallows_rows(cells: list[str], delimiter: str) -> bool:
     return any(len(row) > 1 and any(holds_sequence(cell) or holds_structure(cell) for cell in row) for row in inner)
 
 
-def read_table(document: Document, *needed: Field) -> tuple[list[str], list[Row]]:
+def table_of_structures(document: Document) -> tuple[list[str], list[Row]]:
+    return read_table(document, "structure", with_faults=True)
+
+
+def read_table(document: Document, *needed: Field, with_faults: bool = False) -> tuple[list[str], list[Row]]:
     """The table whose header names one of these columns, or else whose cells look like the first."""
     text, options = document.text, document.options
     likeliest = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
     by_names = next(filter(None, (layout_by_names(text, options, field) for field in needed)), None)
     layout = by_names or layout_by_cells(text, needed[0]) or Layout(0, likeliest)
-    header, rows = table(io.StringIO(text.split("\n", layout.skipped)[-1]), layout, document)
+    header, rows = table(io.StringIO(text.split("\n", layout.skipped)[-1]), layout, document, with_faults=with_faults)
     return header, list(rows)

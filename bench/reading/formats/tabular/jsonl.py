@@ -29,7 +29,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def recognise(document: Document) -> bool:
-    file, opening = document.file, document.opening
+    file, opening = document.file, document.opening if document.is_text else ""
     is_list = file.extension == ".json" and opening.lstrip().startswith("[")
     # In a folder, a .json file is more often settings or a log.
     is_named_so = file.extension == ".jsonl" or (file.extension == ".json" and not file.contained)

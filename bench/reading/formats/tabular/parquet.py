@@ -10,6 +10,10 @@ from bench.reading.file import Document
 from bench.reading.formats.tabular.columns import Row, distinct_names
 
 
+def recognise(document: Document) -> bool:
+    return document.head.startswith(b"PAR1") or document.file.extension == ".parquet"
+
+
 def table(document: Document) -> tuple[list[str], list[Row]]:
     with streamed(io.BytesIO(document.file.data), document) as (header, rows):
         return header, list(rows)

@@ -1,13 +1,16 @@
 """What every table shares: turning its rows into records."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from bench.errors import UserError, check_known, located, unknown
 from bench.reading.choosing import choose, entries
+from bench.reading.file import Document
 from bench.reading.formats.dot_bracket.titles import as_number
+from bench.reading.formats.tabular import delimited, jsonl, parquet
 from bench.reading.formats.tabular.cells import cell_record, holds_sequence, text_of
 from bench.reading.formats.tabular.columns import (
+    FAULT,
     Row,
     are_ids,
     likely_ids,
@@ -16,7 +19,7 @@ from bench.reading.formats.tabular.columns import (
     structure_columns,
 )
 from bench.reading.options import ReadOptions
-from bench.reading.record import Record, candidate
+from bench.reading.record import Record, candidate, faulty, without_faulty
 
 _METHOD_NAMES = ("method", "model")
 _ENERGY_NAMES = ("energy", "freeenergy", "mfe", "dg")
@@ -34,13 +37,31 @@ def selected(header: Sequence[str], rows: Iterable[Row], file: str, options: Rea
         column = by_plain_name[plain(name)]
         with located(file):
             check_known(column, [value], {text_of(row.get(column)) for _, row in chosen})
-        chosen = [(where, row) for where, row in chosen if text_of(row.get(column)) == value]
+        chosen = [(where, row) for where, row in chosen if text_of(row.get(column)) == value or FAULT in row]
     return chosen
 
 
 def records_from(header: Sequence[str], rows: Iterable[Row], file: str, options: ReadOptions) -> list[Record]:
     """The structure that counts in each row."""
-    return [choose(entry, options) for entry in entries(candidates_from(header, rows, file, options))]
+    return without_faulty(
+        [choose(entry, options) for entry in entries(candidates_from(header, rows, file, options))], None
+    )
+
+
+def any_table(document: Document) -> tuple[list[str], list[Row]]:
+    """The file as a table with a row for each RNA, whatever else it holds. Empty if it can be none."""
+    if document.head.startswith(b"PAR1"):
+        return parquet.table(document)
+    if jsonl.recognise(document):
+        return jsonl.table(document)
+    may_be_one = not document.file.contained or document.file.extension in (".csv", ".tsv", ".txt")
+    if "\0" in document.opening or not may_be_one:
+        return [], []
+    return delimited.read_table(document, "sequence", "id")
+
+
+def parse(read: Callable[[Document], tuple[list[str], list[Row]]], document: Document) -> Iterator[Record]:
+    return candidates_from(*read(document), document.label, document.options)
 
 
 def candidates_from(header: Sequence[str], rows: Iterable[Row], file: str, options: ReadOptions) -> Iterator[Record]:
@@ -59,6 +80,9 @@ def candidates_from(header: Sequence[str], rows: Iterable[Row], file: str, optio
         cells = {field: text_of(row.get(columns[0])) for field, columns in named.items() if columns}
         name, sequence = cells.get("id", ""), "".join(cells.get("sequence", "").split())
         where += f", id {name!r}" if name else ""
+        if FAULT in row:
+            yield faulty(name, where, str(row[FAULT]))
+            continue
         texts = {column: text_of(row.get(column)) for column in structures}
         if not (name or sequence or any(texts.values())):
             continue
@@ -69,7 +93,7 @@ def candidates_from(header: Sequence[str], rows: Iterable[Row], file: str, optio
         for column in (column for column in structures if texts[column] or column not in spare):
             record = candidate(cell_record, name, sequence, row.get(column), where, options)
             record.label = column
-            record.energy = as_number(text_of(row.get(energy))) if len(structures) == 1 else None
+            record.energy = as_number(text_of(row.get(energy))) if energy and len(structures) == 1 else None
             record.family, record.clan = cells.get("family") or None, cells.get("clan") or None
             record.split, record.fold = cells.get("split") or None, cells.get("fold") or None
             if alias and not name:
