@@ -21,17 +21,16 @@ def command(
 ) -> None:
     """Score 11 x 11 values of Deigan's m and b on a shadow-cnn's validation RNAs."""
     from bench.api.tasks import named_task
-    from bench.models.registry import revision_of
     from bench.results.store import Store
     from bench.runner.config.loader import load_config
-    from bench.runner.plan import Entry
+    from bench.runner.jobs import Entry
     from bench.study import sweeps
     from bench.wording.sweeps import grid_finding, sample_note
     from bench.workers import cores
 
     loaded = load_config(config, tasks=[task], models=[model])
     chosen = next(iter(loaded.models.values()))
-    entry = Entry(named_task(task, config, data_dir), model, chosen, revision_of(chosen), loaded.probe)
+    entry = Entry(named_task(task, config, data_dir), model, chosen, loaded.probe)
     done = [record for step in entry.steps if (record := step.record(Store(results)))]
     sweep = sweeps.grid_search(entry.task, model, done, None if full else per_family, jobs or cores(), say)
     echo(f"Wrote {sweeps.save(sweep, entry.task, Store(results))}. {sample_note(sweep)}")

@@ -16,9 +16,10 @@ from bench.structure import Floats, Rna
 class ReactivityFilters(BaseModel):
     """EternaBench's, in the order in which they apply. All are off unless a task sets them."""
 
-    drop_nonpositive: bool = False
-    drop_from_percentile: Annotated[float, Field(gt=0, le=100)] | None = None  # of a family's remaining values
-    drop_adenine_runs: PositiveInt | None = None  # each base that ends a run of so many A
+    drop_nonpositive: bool = False  # leave out reactivities of 0 or less
+    # Leave out the reactivities at or above this percentile of those that a family has left.
+    drop_from_percentile: Annotated[float, Field(gt=0, le=100)] | None = None
+    drop_adenine_runs: PositiveInt | None = None  # leave out each base that ends a run of this many A
 
 
 def filtered(rnas: Sequence[Rna], filters: ReactivityFilters) -> list[Rna]:
