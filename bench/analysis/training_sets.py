@@ -54,8 +54,9 @@ def training_set_of(result: Result) -> tuple[Hashable, str] | None:
         return (result.task.folds_hash, *sizes), f"{size_range(sizes)} of the task’s training RNAs"
     if result.training_set == "pool":
         return "pool", "the task’s whole training split"
-    if result.leakage and not result.leakage.searched:
-        return result.leakage.training_hash, f"{result.leakage.training_size:,} sequences of its own"
+    if (leakage := result.leakage) and leakage.training_file:
+        public = f" and of {', '.join(leakage.searched)}" if leakage.searched else ""
+        return leakage.training_hash, f"{leakage.training_size:,} sequences of its own{public}"
     if result.model.training_data:
         return frozenset(result.model.training_data), ", ".join(result.model.training_data)
     return ("undeclared", "data that is not declared") if undeclared(result) else None

@@ -72,8 +72,9 @@ def leaks(board: Board, result: Result) -> str:
 
 
 def leakage_sentence(leakage: Leakage, tested: int) -> str:
+    searched = " with ".join(filter(None, [leakage.training_file, *leakage.searched]))
     return (
-        f"{leakage.training_file} ({leakage.training_size:,} sequences) leaks {len(leakage.leaked):,} of the "
+        f"{searched} ({leakage.training_size:,} sequences) leaks {len(leakage.leaked):,} of the "
         f"{tested:,} test RNAs ({len(leakage.leaked) / tested:.1%}), and {leakage.shuffled_rate:.1%} of the same RNAs "
         "shuffled, which is the rate by chance."
     )
@@ -82,7 +83,7 @@ def leakage_sentence(leakage: Leakage, tested: int) -> str:
 def training_in_words(results: Sequence[Result]) -> str:
     """What one model learned from, over all its tasks."""
     declared = dict.fromkeys(name for result in results for name in result.model.training_data)
-    files = dict.fromkeys(one.leakage.training_file for one in results if one.leakage and not one.leakage.searched)
+    files = dict.fromkeys(one.leakage.training_file for one in results if one.leakage and one.leakage.training_file)
     is_probe, sentences = results[0].model.protocol == "probe", []
     if declared:
         sentences.append(f"{', '.join(declared)}, as it declares.")

@@ -190,7 +190,7 @@ def test_models_trained_on_different_sets_have_that_in_words_and_in_a_papers_tab
 def searched(result, leaked, *names):
     """As if a search of these public sets had found the first `leaked` test RNAs."""
     ids = result.rnas.id[:leaked]
-    about = {"training_file": "public", "training_hash": "h", "training_size": 9, "shuffled_rate": 0}
+    about = {"training_file": "", "training_hash": "h", "training_size": 9, "shuffled_rate": 0}
     return result.model_copy(update={"leakage": Leakage(leaked=ids, identical=ids, searched=list(names), **about)})
 
 
