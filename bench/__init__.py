@@ -1,11 +1,16 @@
 """A benchmark for RNA secondary structure prediction. docs/python.md describes this API."""
 
-# ruff: noqa: F403, F405
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bench.api import *
+    from bench.api import build_site, compare, evaluate, load_results, table
+    from bench.api.diagrams import arc_diagram
+    from bench.api.scoring import score
+    from bench.api.tasks import load_task
+    from bench.errors import UserError
+    from bench.reading.reader import read
+    from bench.structure import Prediction, Rna
 
 __all__ = [
     "Prediction",
@@ -22,9 +27,20 @@ __all__ = [
     "table",
 ]
 
+# Where each name lives, if not in bench.api.
+_MODULES = {
+    "Prediction": "structure",
+    "Rna": "structure",
+    "UserError": "errors",
+    "arc_diagram": "api.diagrams",
+    "load_task": "api.tasks",
+    "read": "reading.reader",
+    "score": "api.scoring",
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Imported on first use, so that the command line starts fast."""
+    """Imported on first use, so that a command loads only what it needs."""
     if name in __all__:
-        return getattr(import_module("bench.api"), name)
+        return getattr(import_module(f"bench.{_MODULES.get(name, 'api')}"), name)
     raise AttributeError(f"module 'bench' has no attribute {name!r}")

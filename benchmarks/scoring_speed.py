@@ -10,9 +10,9 @@ from pathlib import Path
 from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
+from bench.machine import cpu_name
 from bench.models.base import Context
 from bench.models.registry import make_models
-from bench.runner.execution.job import cpu_name
 from bench.scoring.measures import measure
 from bench.scoring.metrics import Evidence
 from bench.scoring.summary import Scores

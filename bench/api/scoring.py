@@ -11,7 +11,6 @@ import numpy as np
 from bench.api import in_memory
 from bench.api.rows import Collection, collect
 from bench.errors import UserError
-from bench.models.base import Answer
 from bench.models.gate.files import answer_of, read_answers
 from bench.models.gate.meeting import Meeting
 from bench.reading.chemistry import check_counting, check_index_base
@@ -28,6 +27,7 @@ from bench.scoring.metrics import METRICS, Evidence
 from bench.scoring.summary import Estimate, Scores
 from bench.settings import parse_settings
 from bench.structure import Prediction, Rna
+from bench.structure.prediction import Answer
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,10 +16,6 @@ _FEWEST_SHARED_GAINED = 10  # more than one helix, which a model may well mispla
 _TIMES_AS_MANY_SHARED = 4
 
 
-class OffByOne(UserError):
-    """All the pairs seem shifted, or all the values misread. It is a fault of the options, and not of any one RNA."""
-
-
 def evidence_of_shift(
     shift: int, sequences: Sequence[str], structures: Sequence[Pairs], others: Sequence[Pairs] = ()
 ) -> str:
@@ -46,7 +42,7 @@ def check_counting(
 ) -> None:
     """Refuse pairs that were read as counting from `base`, and seem to count from the other number."""
     if evidence := evidence_of_shift(1 if base else -1, sequences, structures, others):
-        raise OffByOne(f"{label}: the pairs seem to count from {1 - base} ({evidence}); {base_advice(1 - base)}")
+        raise UserError(f"{label}: the pairs seem to count from {1 - base} ({evidence}); {base_advice(1 - base)}")
 
 
 def check_index_base(records: Iterable[Record], label: str) -> None:

@@ -1,105 +1,111 @@
 """The anatomy of an error: which helices and loops were found, and which wrong pairs contradict nothing."""
 
-from itertools import accumulate
-from typing import TypeAlias
+from collections.abc import Sequence
+from itertools import groupby
 
-from bench.structure import Pairs, Prediction, Rna
-from bench.structure.dotbracket import nested_brackets
-from bench.structure.pairs import NO_PAIRS
+import numpy as np
 
-Pair: TypeAlias = tuple[int, int]
+from bench.scoring.counts import Columns, Integers, Laid, in_chunks, lay
+from bench.structure import Pairs, Rna
+from bench.structure.pairs import Mask, is_knotted, shadow
 
-
-def helices(rna: Rna, prediction: Prediction | None) -> tuple[int, int, int, int]:
-    """The reference's helices and those of them that were found, then the same for the prediction's.
-
-    A helix is two or more directly stacked pairs. It is found when the other structure has at least half of them.
-    """
-    true, guessed = _as_set(rna.pairs), _predicted(prediction)
-    return *_helices_found(true, guessed), *_helices_found(guessed, true)
+NAMES = (
+    *("helices", "helices_found", "predicted_helices", "predicted_helices_found", "compatible"),
+    *("hairpins", "hairpins_found", "internal_loops", "internal_loops_found", "multiloops", "multiloops_found"),
+)
 
 
-def compatible(rna: Rna, prediction: Prediction | None) -> tuple[int]:
+@in_chunks
+def count_parts(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
+    """A column for each of NAMES. None stands for no prediction."""
+    _, true, guessed = lay(rnas, predictions)
+    counts = *_helices(true, guessed), *_helices(guessed, true), _compatible(true, guessed), *_loops(true, guessed)
+    return dict(zip(NAMES, counts, strict=True))
+
+
+def _stacks(pairs: Pairs) -> Integers:
+    """For each pair, the index of the outermost one in its run of directly stacked pairs."""
+    order = np.lexsort((pairs[:, 0], pairs.sum(axis=1)))
+    starts = (np.diff(pairs[order], axis=0, prepend=-2) != (1, -1)).any(axis=1)
+    outermost = np.empty_like(order)
+    outermost[order] = order[starts][starts.cumsum() - 1]
+    return outermost
+
+
+def _helices(these: Laid, those: Laid) -> tuple[Integers, Integers]:
+    """A helix is two or more directly stacked pairs. It is found when the other structure has at least half of them."""
+    stack = _stacks(these.pairs)
+    size, shared = (np.bincount(some, minlength=len(stack)) for some in (stack, stack[these.found_in(those)]))
+    return these.tally(size > 1), these.tally((size > 1) & (2 * shared >= size))
+
+
+def _running_total(laid: Laid, pairs: Pairs, weights: Integers | int) -> Integers:
+    """At each position, the sum of the weights of the pairs that have opened and not yet closed."""
+    steps = np.zeros(laid.width, dtype=np.int64)
+    np.add.at(steps, pairs[:, 0], weights)
+    np.subtract.at(steps, pairs[:, 1], weights)
+    return steps.cumsum()
+
+
+def _compatible(true: Laid, guessed: Laid) -> Integers:
     """The wrong pairs that join two unpaired bases and cross no reference pair (Gardner and Giegerich 2004)."""
-    paired = set(rna.pairs.ravel().tolist())
-    candidates = [(i, j) for i, j in _predicted(prediction) if i not in paired and j not in paired]
-    if not candidates:
-        return (0,)
-    # Between i and j, the pairs that close as often as they open, from the same places, stay inside.
-    opened, places = [0] * len(rna.sequence), [0] * len(rna.sequence)
-    for i, j in rna.pairs.tolist():
-        opened[i], opened[j] = opened[i] + 1, opened[j] - 1
-        places[i], places[j] = places[i] + i, places[j] - i
-    still_open = list(zip(accumulate(opened), accumulate(places), strict=True))
-    return (sum(still_open[i] == still_open[j] for i, j in candidates),)
+    i, j = guessed.pairs.T
+    fits = ~shadow(true.pairs, true.width)[guessed.pairs].any(axis=1)
+    # Nothing is crossed if as many pairs are open at j as at i, and they opened at the same places.
+    for still_open in (_running_total(true, true.pairs, 1), _running_total(true, true.pairs, true.pairs[:, 0])):
+        fits &= still_open[i] == still_open[j]
+    return guessed.tally(fits)
 
 
-def loops(rna: Rna, prediction: Prediction | None) -> tuple[int, ...]:
+def _loops(true: Laid, guessed: Laid) -> list[Integers]:
     """The reference's hairpins and those that were found, then its internal loops and bulges, then its multiloops.
 
     A loop is found when its closing pairs are predicted and its other bases are not. Pseudoknots are first removed
     from the reference, and the same pairs from the prediction, so that a perfect one finds every loop.
     """
-    true = _as_set(rna.pairs)
-    partner = dict(_without_pseudoknots(rna))
-    guessed = _predicted(prediction) - (true - partner.items())
-    guessed_bases = {base for pair in guessed for base in pair}
-    tally = [0] * 6
-    for i, j in partner.items():
-        if partner.get(i + 1) == j - 1:  # a stack is no loop
-            continue
-        branches, found, base = 0, (i, j) in guessed, i + 1
-        while base < j:
-            if base in partner:
-                branches += 1
-                found = found and (base, partner[base]) in guessed
-                base = partner[base]
-            elif base in guessed_bases:
-                found = False
-            base += 1
-        kind = 2 * min(branches, 2)
-        tally[kind] += 1
-        tally[kind + 1] += found
-    return tuple(tally)
+    kept = _without_pseudoknots(true)
+    pairs, is_predicted = true.pairs[kept], true.found_in(guessed)[kept]
+    depth = _running_total(true, pairs, 1)
+    places = depth[pairs[:, 0]] * true.width + pairs[:, 0]
+    by_place = np.argsort(places)
+
+    def count_inside(positions: Integers, their_depth: Integers) -> Integers:
+        """How many of these each pair's own loop holds. That pair is the last to have opened at their depth."""
+        at = np.searchsorted(places[by_place], (their_depth * true.width + positions)[their_depth > 0]) - 1
+        return np.bincount(by_place[at], minlength=len(pairs))
+
+    opening = pairs[:, 0]
+    missed = opening[~is_predicted]
+    wrong = guessed.pairs[~guessed.found_in(true)].ravel()
+    wrongly_paired = wrong[~shadow(pairs, true.width)[wrong]]
+    faults = count_inside(missed, depth[missed] - 1) + count_inside(wrongly_paired, depth[wrongly_paired])
+    branches = count_inside(opening, depth[opening] - 1).clip(max=2)
+    is_loop = ~np.isin(true.keys[kept] + true.width - 1, true.keys[kept])  # a stack is none
+    kinds = [is_loop & (branches == count) for count in range(3)]
+    found = is_predicted & (faults == 0)
+    return [np.bincount(true.owner[kept][one], minlength=true.rnas) for kind in kinds for one in (kind, kind & found)]
 
 
-def _as_set(pairs: Pairs) -> set[Pair]:
-    return set(zip(*pairs.T.tolist(), strict=True))
-
-
-def _predicted(prediction: Prediction | None) -> set[Pair]:
-    return _as_set(NO_PAIRS if prediction is None or prediction.pairs is None else prediction.pairs)
-
-
-def _stacks(pairs: set[Pair]) -> list[list[Pair]]:
-    """Each run of directly stacked pairs, from its outermost pair inwards."""
-    stacks = []
-    for i, j in pairs:
-        if (i - 1, j + 1) not in pairs:
-            size = 1
-            while (i + size, j - size) in pairs:
-                size += 1
-            stacks.append([(i + step, j - step) for step in range(size)])
-    return stacks
-
-
-def _helices_found(these: set[Pair], those: set[Pair]) -> tuple[int, int]:
-    found = [2 * len(those.intersection(stack)) >= len(stack) for stack in _stacks(these) if len(stack) > 1]
-    return len(found), sum(found)
-
-
-def _without_pseudoknots(rna: Rna) -> set[Pair]:
+def _without_pseudoknots(true: Laid) -> Mask:
     """Longest stack first, then from the 5' end, less the pairs that cross or share a base with one already kept."""
-    pairs = _as_set(rna.pairs)
-    if nested_brackets(rna.pairs, len(rna.sequence)).count("(") == len(pairs):
-        return pairs
-    kept: set[Pair] = set()
-    taken: set[int] = set()
-    outermost: list[Pair] = []
-    for stack in sorted(_stacks(pairs), key=lambda stack: (-len(stack), stack)):
-        free = [pair for pair in stack if taken.isdisjoint(pair)]
-        if free and all((i < free[0][0] < j) == (i < free[0][1] < j) for i, j in outermost):
-            kept.update(free)
-            taken.update(*free)
-            outermost.append(free[0])
+    shares_a_base = (np.bincount(true.pairs.ravel())[true.pairs] > 1).any(axis=1)
+    stack = _stacks(true.pairs)
+    size = np.bincount(stack, minlength=len(stack))
+    kept = ~np.isin(stack, stack[is_knotted(true.pairs) | shares_a_base])  # these are in no one's way
+    contested = np.flatnonzero(~kept)
+    contested = contested[np.lexsort((stack[contested], -size[stack[contested]], true.owner[contested]))]
+    rows = zip(
+        *(one.tolist() for one in (true.owner[contested], stack[contested], contested, true.pairs[contested])),
+        strict=True,
+    )
+    for _, of_rna in groupby(rows, lambda row: row[0]):
+        taken: set[int] = set()
+        outermost: list[list[int]] = []
+        for _, of_stack in groupby(of_rna, lambda row: row[1]):
+            free = {index: pair for _, _, index, pair in of_stack if taken.isdisjoint(pair)}
+            first = next(iter(free.values()), None)
+            if first and all((i < first[0] < j) == (i < first[1] < j) for i, j in outermost):
+                kept[list(free)] = True
+                taken.update(*free.values())
+                outermost.append(first)
     return kept

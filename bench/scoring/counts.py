@@ -1,13 +1,14 @@
 """Counting pairs. All RNAs are laid end to end and counted at once, in time that follows the number of pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.structure import Pairs, Rna
-from bench.structure.pairs import NO_PAIRS, Mask, is_canonical, is_knotted
+from bench.structure.pairs import NO_PAIRS, Mask, end_to_end, is_canonical, is_knotted
 
 Integers: TypeAlias = NDArray[np.int64]
 Values: TypeAlias = NDArray[np.float64]
@@ -17,31 +18,30 @@ Columns: TypeAlias = dict[str, NDArray[Any]]  # one entry for each RNA: counts a
 DISTANCE_EDGES = (1, 12, 24, 50, 100, 200)  # the least j - i of each band
 _CHUNK_RNAS = 1024  # keeps the arrays in the processor's cache
 
-
-# Those that format 1 had.
-FIRST_COUNT_NAMES = (
+COUNT_NAMES = (
     *("length", "answered", "reference", "predicted", "correct", "slipped_predicted", "slipped_reference"),
-    *("noncanonical", "noncanonical_correct", "knotted", "knotted_correct"),
+    *("noncanonical", "noncanonical_correct", "knotted", "knotted_correct", "crossing_correct", "knotted_predicted"),
 )
-COUNT_NAMES = (*FIRST_COUNT_NAMES, "crossing_correct", "knotted_predicted")
+
+Count: TypeAlias = Callable[[Sequence[Rna], Sequence[Pairs | None]], Columns]
 
 
-class _Laid:
+class Laid:
     """The pairs of many RNAs on one line, with a gap so that no slip reaches the next RNA."""
 
     def __init__(self, structures: Sequence[Pairs | None], lengths: Integers) -> None:
         present = [NO_PAIRS if pairs is None else pairs for pairs in structures]
         self.rnas, self.width = len(lengths), int(lengths.sum()) + len(lengths) + 1
         self.owner = np.repeat(np.arange(self.rnas), [len(pairs) for pairs in present])
-        self.pairs = np.concatenate(present) + (np.cumsum(lengths + 1) - lengths - 1)[self.owner, None]
+        self.pairs = end_to_end(present, lengths)
         self.keys = self.pairs[:, 0] * self.width + self.pairs[:, 1]
 
-    def found_in(self, other: "_Laid", step: int = 0) -> Mask:
+    def found_in(self, other: "Laid", step: int = 0) -> Mask:
         wanted = self.keys + step
         found: Mask = np.append(other.keys, -self.width - 2)[np.searchsorted(other.keys, wanted)] == wanted
         return found
 
-    def near(self, other: "_Laid") -> Mask:
+    def near(self, other: "Laid") -> Mask:
         near: Mask = np.any([self.found_in(other, step) for step in (-1, 1, -self.width, self.width)], axis=0)
         return near
 
@@ -55,21 +55,28 @@ class _Laid:
         return cells.reshape(self.rnas, -1)
 
 
-def _lay(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integers, _Laid, _Laid]:
+def lay(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integers, Laid, Laid]:
     lengths = np.array([len(rna.sequence) for rna in rnas], dtype=np.int64)
-    return lengths, _Laid([rna.pairs for rna in rnas], lengths), _Laid(predictions, lengths)
+    return lengths, Laid([rna.pairs for rna in rnas], lengths), Laid(predictions, lengths)
 
 
+def in_chunks(count: Count) -> Count:
+    """The same counts, taken a few RNAs at a time."""
+
+    @wraps(count)
+    def chunked(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
+        assert len(rnas) == len(predictions)
+        starts = range(0, len(rnas), _CHUNK_RNAS)
+        chunks = [count(rnas[at : at + _CHUNK_RNAS], predictions[at : at + _CHUNK_RNAS]) for at in starts]
+        return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+    return chunked
+
+
+@in_chunks
 def count_pairs(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
-    """None stands for no prediction."""
-    assert len(rnas) == len(predictions)
-    starts = range(0, len(rnas), _CHUNK_RNAS)
-    chunks = [_count(rnas[start : start + _CHUNK_RNAS], predictions[start : start + _CHUNK_RNAS]) for start in starts]
-    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in COUNT_NAMES}
-
-
-def _count(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
-    lengths, reference, predicted = _lay(rnas, predictions)
+    """A column for each of COUNT_NAMES. None stands for no prediction."""
+    lengths, reference, predicted = lay(rnas, predictions)
     found = reference.found_in(predicted)
     noncanonical = ~is_canonical("-".join(rna.sequence for rna in rnas), reference.pairs)
     knotted = is_knotted(reference.pairs)
@@ -96,16 +103,16 @@ def _count(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
 
 def count_by_distance(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integers, Integers, Integers]:
     """Reference, predicted and correct pairs, each RNAs x distance bands."""
-    _, reference, predicted = _lay(rnas, predictions)
+    _, reference, predicted = lay(rnas, predictions)
     correct = reference.tally_by_distance(reference.found_in(predicted))
     return reference.tally_by_distance(), predicted.tally_by_distance(), correct
 
 
 def classify(reference: Pairs, predicted: Pairs, length: int) -> tuple[list[str], list[str]]:
     """Each reference pair as correct, slipped or missed, and each predicted pair as correct, slipped or wrong."""
-    true, guessed = (_Laid([pairs], np.array([length])) for pairs in (reference, predicted))
+    true, guessed = (Laid([pairs], np.array([length])) for pairs in (reference, predicted))
 
-    def verdicts(these: _Laid, those: _Laid, otherwise: str) -> list[str]:
+    def verdicts(these: Laid, those: Laid, otherwise: str) -> list[str]:
         return [*np.select([these.found_in(those), these.near(those)], ["correct", "slipped"], otherwise).tolist()]
 
     return verdicts(true, guessed, "missed"), verdicts(guessed, true, "wrong")

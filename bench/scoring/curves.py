@@ -31,7 +31,7 @@ class Curve:
     predicted: list[int]  # cells above each threshold
     correct: list[int]  # true pairs among them
     reference: int
-    cells: Annotated[int, Field(exclude_if=lambda cells: not cells)] = 0  # all of them; format 2 did not count them
+    cells: Annotated[int, Field(exclude_if=lambda cells: not cells)] = 0  # all of them, or 0 if uncounted
 
     @classmethod
     def of(cls, matrix: Floats, true_pairs: Pairs) -> "Curve":

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from bench.scoring import anatomy, reactivity
-from bench.scoring.counts import COUNT_NAMES, Columns, count_pairs
+from bench.scoring.counts import COUNT_NAMES, Columns, Count, count_pairs
 from bench.scoring.curves import Curve, pooled
 from bench.scoring.probabilities import average_precision, roc_auc
 from bench.structure import Prediction, Rna
@@ -37,10 +37,13 @@ def each(function: Callable[[Rna, Prediction | None], Sequence[float]]) -> Calla
     return lambda rnas, predictions: map(function, rnas, predictions)
 
 
-def _pair_counts(rnas: Sequence[Rna], predictions: Predictions) -> Rows:
-    """All RNAs at once, which is many times faster than one by one."""
-    counts = count_pairs(rnas, [one.pairs if one else None for one in predictions])
-    return zip(*(column.tolist() for column in counts.values()), strict=True)
+def _together(count: Count) -> Callable[[Sequence[Rna], Predictions], Rows]:
+    """For counts of all RNAs at once, which is many times faster than one by one."""
+
+    def rows(rnas: Sequence[Rna], predictions: Predictions) -> Rows:
+        return np.column_stack(list(count(rnas, [one.pairs if one else None for one in predictions]).values()))
+
+    return rows
 
 
 def _shadow_auc(rna: Rna, prediction: Prediction | None) -> list[float]:
@@ -53,13 +56,8 @@ def _average_precision(rna: Rna, prediction: Prediction | None) -> list[float]:
 
 
 MEASURES = [
-    Measure(COUNT_NAMES, _pair_counts),
-    Measure(("helices", "helices_found", "predicted_helices", "predicted_helices_found"), each(anatomy.helices)),
-    Measure(("compatible",), each(anatomy.compatible)),
-    Measure(
-        ("hairpins", "hairpins_found", "internal_loops", "internal_loops_found", "multiloops", "multiloops_found"),
-        each(anatomy.loops),
-    ),
+    Measure(COUNT_NAMES, _together(count_pairs)),
+    Measure(anatomy.NAMES, _together(anatomy.count_parts)),
     Measure(("shadow_auc",), each(_shadow_auc), needs="paired"),
     Measure(("bp_average_precision",), each(_average_precision), needs="probabilities"),
     Measure(("length", "answered"), each(lambda rna, one: (len(rna.sequence), int(one is not None))), "reactivity"),
@@ -73,7 +71,9 @@ def measure(rnas: Sequence[Rna], predictions: Predictions) -> Columns:
     columns: Columns = {}
     for one in MEASURES:
         if one.truth == rnas[0].truth and not one.needs:
-            columns |= zip(one.columns, map(np.array, zip(*one.rows(rnas, predictions), strict=True)), strict=True)
+            rows = one.rows(rnas, predictions)
+            taken = rows.T if isinstance(rows, np.ndarray) else zip(*rows, strict=True)
+            columns |= zip(one.columns, map(np.array, taken), strict=True)
     return columns
 
 
@@ -89,7 +89,8 @@ class Tally:
         self._rows: dict[Measure, dict[str, Sequence[float]]] = {}
 
     def add(self, name: str, prediction: Prediction) -> None:
-        rna, whole = self.rnas[name], replace(prediction, paired=prediction.paired_probability())
+        rna, has_matrix = self.rnas[name], prediction.probabilities is not None
+        whole = replace(prediction, paired=prediction.paired_probability()) if has_matrix else prediction
         for one in self._measures:
             if one.needs and getattr(whole, one.needs) is not None:
                 (self._rows.setdefault(one, {})[name],) = one.rows([rna], [whole])
@@ -97,7 +98,7 @@ class Tally:
             self.curve = pooled([*filter(None, [self.curve]), Curve.of(prediction.probabilities, rna.pairs)])
         if rna.truth == "reactivity":
             self.unpaired_from.add(prediction.unpaired(len(rna.sequence))[1])
-        self.predictions[name] = replace(whole, probabilities=None)
+        self.predictions[name] = replace(whole, probabilities=None) if has_matrix else whole
 
     def in_order(self) -> Predictions:
         return [self.predictions.get(name) for name in self.rnas]

@@ -44,6 +44,7 @@ class Prediction:
     # bench fills in the rest.
     decoded: bool = False  # bench took `pairs` from `probabilities`, at a threshold
     copied_from: str | None = None  # the id of the training RNA whose pairs were copied
+    reagent: str | None = None  # what `reactivity` is predicted for, where its file says
     scores: bool = False  # `probabilities` holds scores of any sign or scale, which only rank the pairs
     assumed_base: int | None = None  # what the model's list of pairs was taken to count from, if that is in doubt
 

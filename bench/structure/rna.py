@@ -43,6 +43,8 @@ class Rna:
         Intervals and tests treat the RNAs of one family as related.
     reactivity : array of shape (L,), or None
         Where the truth is chemical mapping: one for each base, NaN if it is not scored. `pairs` is then empty.
+    reagent : str or None
+        What that was measured with, such as "DMS", where it is known.
     """
 
     id: str
@@ -51,6 +53,7 @@ class Rna:
     family: str | None = None
     clan: str | None = None
     reactivity: Floats | None = None
+    reagent: str | None = None
 
     @property
     def truth(self) -> Truth:

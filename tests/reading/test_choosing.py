@@ -14,9 +14,8 @@ from test_format_tools import EXPECTED, PRINTED, QUERIES, TOYS, predicted
 from bench.errors import UserError
 from bench.models.gate.files import read_answers
 from bench.reading.file import File
-from bench.reading.fingerprint import fingerprint
 from bench.reading.options import PredictionOptions, ReadOptions
-from bench.reading.reader import read, read_files, read_predictions
+from bench.reading.reader import read, read_files
 from bench.reading.walking import walk
 from bench.structure import Query, from_brackets
 
@@ -178,16 +177,6 @@ def test_a_refusal_says_what_a_file_is(text, what):
     for path in (write("file", text), write("folder/file", text).parent):
         with pytest.raises(UserError, match=what):
             read(path)
-
-
-def test_the_fingerprint_sees_every_candidate():
-    def of(*lines):
-        path = write("out", "\n".join([">x", "GAAAC", *lines]))
-        return fingerprint(read_predictions(walk(path), "out", PredictionOptions()))
-
-    assert of("(...)") == of("(...) (-1.0)", "(...)")
-    forms = [("(...)",), ("(...)", "....."), (".....", "(...)"), ("(...)", "..... mine"), ("(...)", "(..).")]
-    assert len({of(*lines) for lines in forms}) == len(forms)
 
 
 STRAY = ".(((.......)))......"

@@ -12,11 +12,11 @@ import pytest
 from helpers import rna, write
 
 from bench.errors import UserError
+from bench.models.gate.files import matched_answers
 from bench.reading import walking
-from bench.reading.matching import match_predictions
-from bench.reading.options import ReadOptions
+from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.reader import read
-from bench.structure import Query, writers
+from bench.structure import Prediction, Query, writers
 
 SEQUENCE, STRUCTURE = "GGGAUCAACCCAGA", "(((.[[..))).]]"
 PAIRS = [[0, 10], [1, 9], [2, 8], [4, 13], [5, 12]]
@@ -194,8 +194,8 @@ class TestMatching:
     QUERIES = (Query("a", "GAAAC"), Query("b b", "GAAAAC"), Query("c", "CAAAG"), Query("twin", "CAAAG"))
 
     def match(self, text, queries=QUERIES):
-        matched = match_predictions(queries, read(write("p.dbn", text)), "p.dbn")
-        return [None if pairs is None else pairs.tolist() for pairs in matched]
+        answers = matched_answers(read(write("p.dbn", text)), queries, "p.dbn", PredictionOptions())
+        return [answer.pairs.tolist() if isinstance(answer, Prediction) else None for answer in answers]
 
     def test_by_id_then_by_a_sequence_that_only_one_rna_has(self):
         assert self.match(">a\n(...)\n>other\nGAAAAC\n......\n>which\nCAAAG\n(...)\n") == [[[0, 4]], [], None, None]

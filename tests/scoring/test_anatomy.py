@@ -49,7 +49,7 @@ def test_compatible_pairs_against_plain_loops():
         expected = sum(
             i not in true and j not in true and not any((i < k < j) != (i < m < j) for k, m in true) for i, j in guessed
         )
-        assert anatomy.compatible(Rna("x", "A" * 30, true), Prediction(guessed)) == (expected,)
+        assert anatomy.count_parts([Rna("x", "A" * 30, true)], [guessed])["compatible"] == [expected]
         counted.append(expected)
     assert max(counted) > 2
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bench.errors import located
-from bench.models.base import Answer, NoPrediction
-from bench.models.gate.values import Value, answer_from
+from bench.models.gate.values import Value, answer_from, matrix_prediction, per_base_prediction
 from bench.reading.file import File, within_memory
 from bench.reading.matching import check_sequence, checked_pairs, match
 from bench.reading.matrix import Cells, Matrix
@@ -14,6 +13,7 @@ from bench.reading.reactivities.profile import Profile
 from bench.reading.reader import read_predictions
 from bench.reading.record import Record
 from bench.structure import Prediction, Query
+from bench.structure.prediction import Answer, NoPrediction
 
 
 def read_answers(
@@ -45,12 +45,12 @@ def answer_of(record: Record | None, query: Query, options: MatrixOptions) -> An
             return answer_from(record.value, query, options, record.where)
         case Profile():
             values = record.values if record.length else record.fitted(len(query.sequence))
-            return answer_from(values, query, options, record.where)
+            with located(record.where):
+                prediction = per_base_prediction(values, len(query.sequence), options)
+            return replace(prediction, reagent=record.reagent) if options.per_base == "reactivity" else prediction
         case Matrix():
-            with within_memory(record.where):
-                with located(record.where):
-                    given = record.load()
-                base = record.assumed_base if isinstance(given, Cells) else None
-                answer = answer_from(Prediction(probabilities=given), query, options, record.where)  # type: ignore[arg-type]
-            return replace(answer, assumed_base=base) if isinstance(answer, Prediction) else answer
+            with within_memory(record.where), located(record.where):
+                given = record.load()
+                prediction = matrix_prediction(given, len(query.sequence), options)
+            return replace(prediction, assumed_base=record.assumed_base) if isinstance(given, Cells) else prediction
     return Prediction(checked_pairs(query, record), assumed_base=record.assumed_base)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bench.reading.chemistry import OffByOne, check_counting, evidence_of_shift
+from bench.errors import UserError
+from bench.reading.chemistry import check_counting, evidence_of_shift
 from bench.reading.options import MatrixOptions
 from bench.scoring.measures import Tally
 from bench.structure import Floats, Pairs, Prediction, Rna
@@ -34,7 +35,7 @@ class Meeting(Tally):
         if self.options:
             self._check_first_row(self.options)
         if self._may_be_roots and self._telling_bases >= _FEWEST_TELLING_BASES:
-            raise OffByOne(
+            raise UserError(
                 f"{self.label}: the values seem to be square roots of probabilities ({self._telling_bases} bases' sum "
                 "to well over 1, and no base's squares do); say so with square_roots = true or --square-roots, or "
                 "deny it with square_roots = false or --no-square-roots"
@@ -55,7 +56,7 @@ class Meeting(Tally):
         for shift in (-1, 1):
             start, end = options.trim[0] - shift, max(0, options.trim[1] + shift)
             if start >= 0 and (evidence := evidence_of_shift(shift, *decoded)):
-                raise OffByOne(
+                raise UserError(
                     f"{self.label}: the matrices seem to be cut in the wrong place ({evidence}); give them whole, "
                     f"and set trim = [{start}, {end}] or --trim {start},{end}"
                 )

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from bench.errors import UserError, located
-from bench.models.base import Answer, NoPrediction
 from bench.models.gate.numbers import checked_matrix, checked_numbers
-from bench.reading.matrix import Cells, as_array, is_matrix
+from bench.reading.matrix import Given, as_array, is_matrix
 from bench.reading.options import DEFAULT_THRESHOLD, FOR_MATRICES, SAY_PER_BASE, MatrixOptions, refuse_unused, stated
 from bench.reading.record import Record, bracket_record
 from bench.scoring.probabilities import decode
 from bench.structure import Floats, Pairs, Prediction, Query, as_pairs
+from bench.structure.prediction import Answer, NoPrediction
 
 _FIELDS = ("pairs", "paired", "probabilities", "reactivity")
 
@@ -35,10 +35,10 @@ def answer_from(value: Any, query: Query, options: MatrixOptions, where: str) ->
         structure, paired, matrix, reactivity = (getattr(value, name, None) for name in _FIELDS)
     elif options.per_base and value is not None:
         with located(where):
-            return _per_base(checked_numbers(_vector(value, "with per_base, the answer"), length, options), options)
+            return per_base_prediction(_vector(value, "with per_base, the answer"), length, options)
     else:
         structure, paired, matrix, reactivity = value, None, None, None
-    if isinstance(structure, Cells) or is_matrix(structure):
+    if is_matrix(structure):
         structure, matrix = None, structure
     has_numbers = not (matrix is None and paired is None and reactivity is None)
     if structure is None and not has_numbers:
@@ -52,9 +52,9 @@ def answer_from(value: Any, query: Query, options: MatrixOptions, where: str) ->
             pairs, base = listed_pairs(structure, length, options.counts_from(0)), options.base_in_doubt(0)
         prediction = Prediction(pairs, assumed_base=base)
         if matrix is not None:
-            matrix = checked_matrix(matrix if isinstance(matrix, Cells) else as_array(matrix), length, options)
-            prediction = replace(prediction, probabilities=matrix, scores=options.scores)
-            prediction = at_threshold(prediction, _first_threshold(options)) if pairs is None else prediction
+            prediction = matrix_prediction(as_array(matrix), length, options)
+            if pairs is not None:
+                prediction = replace(prediction, pairs=pairs, assumed_base=base, decoded=False)
         if paired is not None or reactivity is not None:
             prediction = _with_vectors(prediction, paired, reactivity, length, options)
     if not has_numbers and pairs is not None and len(pairs):
@@ -68,11 +68,11 @@ def at_threshold(prediction: Prediction, threshold: float) -> Prediction:
     return replace(prediction, pairs=decode(prediction.probabilities, threshold), decoded=True)
 
 
-def _first_threshold(options: MatrixOptions) -> float:
-    """The stated one, or one that stands in until validation RNAs have chosen. Until then, scores give no pair."""
-    if options.threshold != "validation":
-        return options.threshold
-    return np.inf if options.scores else DEFAULT_THRESHOLD
+def matrix_prediction(given: Given, length: int, options: MatrixOptions) -> Prediction:
+    """Until validation RNAs have chosen a threshold, probabilities have the default one, and scores give no pair."""
+    stand_in = np.inf if options.scores else DEFAULT_THRESHOLD
+    prediction = Prediction(probabilities=checked_matrix(given, length, options), scores=options.scores)
+    return at_threshold(prediction, stand_in if options.threshold == "validation" else options.threshold)
 
 
 def listed_pairs(value: Any, length: int | None, base: int) -> Pairs:
@@ -86,7 +86,9 @@ def listed_pairs(value: Any, length: int | None, base: int) -> Pairs:
     return as_pairs(listed, length, base)
 
 
-def _per_base(numbers: Floats, options: MatrixOptions) -> Prediction:
+def per_base_prediction(values: Floats, length: int, options: MatrixOptions) -> Prediction:
+    """From one number for each base, by the meaning that `per_base` states."""
+    numbers = checked_numbers(values, length, options)
     if options.per_base == "reactivity":
         return Prediction(reactivity=numbers)
     return Prediction(paired=numbers if options.per_base == "paired" else 1 - numbers)

@@ -93,7 +93,9 @@ def _fields_and_note(line: str) -> tuple[list[str], str]:
 def _is_plausible(line: Line) -> bool:
     if not line.fields:
         return False
-    if line.note[:1].isalpha() and len(line.text) < _SHORTEST_AMONG_WORDS:
+    after = line.note.partition(" ")[0]
+    is_label = line.kind == "sequence" and len(after) > len(line.text) and holds_structure(after)  # as `cWW` is
+    if (is_label or after[:1].isalpha()) and len(line.text) < _SHORTEST_AMONG_WORDS:
         return False
     if line.kind == "structure":
         return not line.label or "(" in line.text or bool(re.search(r"struct|^str$", line.label.lower()))
