@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
 
 from typer import Option, echo
 
@@ -23,17 +24,23 @@ def command(
     folds: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write each fold's training and test files here instead.")
     ] = None,
+    inputs: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write each test RNA's reactivities and alignment here instead.")
+    ] = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Write a task's sequences as FASTA, or its folds, to embed, fold or train elsewhere."""
+    """Write a task's sequences as FASTA, or its folds or further inputs, to embed, fold or train elsewhere."""
     from bench.api.tasks import named_tasks
     from bench.structure.writers import fasta
 
     check_known("part", [part], PARTS)
-    if folds and (out or part != "all"):
-        raise UserError("--folds writes every part into its own folder, so leave out --out and --part")
+    if (folds or inputs) and (out or part != "all"):
+        raise UserError("--folds and --inputs write folders of their own, so leave out --out and --part")
     tasks = named_tasks(task, config, data_dir)
+    if inputs:
+        write_new(files := _input_files(tasks[0], inputs))
+        echo(f"Wrote {len(files):,} files below {inputs}, in a folder for each input: {', '.join(tasks[0].inputs)}.")
     if folds:
         write_new({path: text for one in tasks for path, text in _fold_files(one, folds / one.name).items()})
         for one in tasks:
@@ -41,6 +48,7 @@ def command(
             echo(f"Wrote train.csv, validation.csv and test.fa for each fold of {one.name}{groups} below {folds}.")
             then = f"bench evaluate PREDICTIONS --task {one.name} --name NAME --trained-on {shlex.quote(str(folds))}"
             echo(f"Train once for each fold, then: {then}")
+    if folds or inputs:
         return
     test, train = tasks[0].test, [rna for fold in tasks[0].folds for rna in fold.train]
     queries = {rna.id: rna.query() for rna in {"all": test + train, "test": test, "train": train}[part]}
@@ -49,6 +57,20 @@ def command(
     else:
         write_new({out: fasta(queries.values())})
         echo(f"Wrote {len(queries):,} sequences to {out}")
+
+
+def _input_files(task: "Task", folder: Path) -> dict[Path, str]:
+    """As a command is given them, so with no truth. A character that a file's name cannot hold is written as %XX."""
+    from bench.data.inputs import EXTENSIONS, input_text
+
+    if not task.inputs:
+        raise UserError(f"task {task.name!r} offers no input but the sequences, which `--part test` writes")
+    return {
+        folder / name / (quote(rna.id, safe="") + EXTENSIONS[name]): input_text(name, task.query(rna, [name]))
+        for name, by_id in task.inputs.items()
+        for rna in task.test
+        if rna.id in by_id
+    }
 
 
 def _fold_files(task: "Task", folder: Path) -> dict[Path, str]:

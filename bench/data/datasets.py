@@ -19,11 +19,13 @@ from bench.data.families import with_clan, with_family
 from bench.data.sources import HUB_DATASET, HUB_REVISION, Sources, pinned, pinned_files
 from bench.errors import UserError
 from bench.hashing import digest_path
+from bench.reading.file import File
 from bench.reading.reader import read, read_files
 from bench.reading.walking import walk
 from bench.structure import Rna, as_pairs, from_brackets
 from bench.structure.pairs import NO_PAIRS
 from bench.structure.residues import clean_sequence
+from bench.structure.rna import Input
 
 BPRNA_SIZES = {"train": 10_814, "valid": 1_300, "test": 1_305}
 ARCHIVEII_SIZES = {
@@ -63,6 +65,7 @@ class Dataset:
     found_in: tuple[str, ...] = ()  # collections that hold test RNAs, to set against a model's training data
     headline: Literal["rna", "family"] = "rna"  # "family" where a few large families would decide a mean over RNAs
     demonstration: bool = False
+    inputs: Mapping[Input, list[File]] = field(default_factory=dict)  # what a model may be given, for its test RNAs
 
 
 def _check_counts(found: Counter[str], expected: dict[str, int], what: str) -> None:
@@ -174,7 +177,8 @@ def pseudobase(sources: Sources) -> Dataset:
         if row["Pseudobase_name"] != "PKB373"  # its structure is shorter than its sequence
     ]
     credit = "PseudoBase (van Batenburg et al.), as the RNAGym authors keep it"
-    test = Dataset("pseudobase", rnas, pinned(_RNAGYM_REPOSITORY), credit, "MIT", found_in=("PseudoBase",))
+    found_in = "PseudoBase", "Ribonanza", "PDB", "bpRNA-1m", "Rfam", "RNAcentral"
+    test = Dataset("pseudobase", rnas, pinned(_RNAGYM_REPOSITORY), credit, "MIT", found_in=found_in)
     return _after_tr0(sources, test)
 
 
@@ -204,8 +208,9 @@ def lncrna(sources: Sources) -> Dataset:
 def hajdin(sources: Sources) -> Dataset:
     """Each RNA goes by the name of its SHAPE file, which starts with its place in the file of structures."""
     folder = f"{_HAJDIN_REPOSITORY}/datasets"
-    shape = pinned_files(f"{folder}/S01Ali/shape1.5_unaligned/*")
-    ids = sorted((PurePosixPath(name).stem for name in shape), key=lambda id: int(id.partition("_")[0]))
+    shape = list(sources.upstream_files(pinned_files(f"{folder}/S01Ali/shape1.5_unaligned/*")))
+    alignments = list(sources.upstream_files(pinned_files(f"{folder}/S01AliUngapclean/sto/*")))
+    ids = sorted((file.path.stem for file in shape), key=lambda id: int(id.partition("_")[0]))
     lines = sources.upstream(f"{folder}/S01clean.fas").data.decode().splitlines()
     rnas = [
         Rna(id, clean_sequence(sequence), from_brackets(structure))
@@ -217,7 +222,8 @@ def hajdin(sources: Sources) -> Dataset:
         pinned(_HAJDIN_REPOSITORY),
         "RNAs and SHAPE data of Hajdin et al. 2013, with alignments, as the SQUARNA authors keep them",
         "Apache-2.0",
-        found_in=("PDB", "bpRNA-1m", "Rfam", "RNAcentral"),
+        found_in=("Hajdin's training RNAs", "PDB", "PDB-RNA", "ArchiveII", "bpRNA-1m", "Rfam", "RNAcentral"),
+        inputs={"reactivity": shape, "alignment": alignments},
     )
     return _after_tr0(sources, test)
 

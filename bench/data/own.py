@@ -1,56 +1,116 @@
 """A user's own dataset: files, or a table on the hub."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from bench.data.aliases import clan_of_name, one_name_each
 from bench.data.datasets import Dataset
 from bench.data.remembered import read_remembered
 from bench.data.splits import content_hash
-from bench.errors import UserError, failing
-from bench.reading.chemistry import check_index_base
-from bench.reading.formats.tabular.rows import records_from
+from bench.errors import UserError, failing, unknown
+from bench.reading.file import File
 from bench.reading.naming import split_name, without_repeats
 from bench.reading.options import ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
+from bench.reading.reader import read_files
 from bench.reading.record import Record
-from bench.settings import Settings
+from bench.settings import ConfigPath, Settings
 from bench.structure import Rna
+
+_Values = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
 class HubTable(Settings):
-    hub: str
-    revision: str | None = None
-    config: str | None = None
+    hub: str  # a dataset on the Hugging Face hub, as "org/name"
+    revision: str | None = None  # its commit, branch or tag
+    config: str | None = None  # which of its tables, if it has several
 
 
-def own_dataset(data: Path | HubTable, options: ReadOptions, *, folders_are_families: bool) -> Dataset:
-    records: Sequence[Record]
+class DataBySplit(Settings):
+    train: ConfigPath | None = None  # the RNAs to train on
+    validation: ConfigPath | None = None  # the RNAs to validate on
+    test: ConfigPath  # the RNAs to test on
+
+
+class SplitNames(Settings):
+    """What the values of a split column mean. An RNA with any other value is not used."""
+
+    train: _Values = []  # the value or values of the RNAs to train on; by default the usual names
+    validation: _Values = []  # likewise, to validate on
+    test: Annotated[_Values, Field(min_length=1)]  # likewise, to test on
+
+
+def own_dataset(
+    data: Path | HubTable | DataBySplit,
+    options: ReadOptions,
+    *,
+    split_names: SplitNames | None,
+    folders_are_families: bool,
+) -> Dataset:
     if isinstance(data, HubTable):
-        records = _read_hub(data, options)
+        name, records = data.hub, _read_hub(data, options)
+    elif isinstance(data, DataBySplit):
+        name, records = data.test.name, _read_by_split(data, options)
     else:
-        records = read_measured(data, options) if holds_reactivities(data, options) else read_remembered(data, options)
+        name, records = data.name, _read(data, options)
+    splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
+    if split_names:
+        meaning = _meaning_of_splits(split_names, {record.split for record in records if record.split}, name)
+        splits = {record.id: meaning[record.split] for record in records if record.split in meaning}
+        records = [record for record in records if record.id in splits]
     rnas = [record.rna() for record in records]
-    in_split_folders = any(record.split for record in records)
-    if (folders_are_families or in_split_folders) and not any(rna.family for rna in rnas):
+    if (folders_are_families or splits) and not any(rna.family for rna in rnas):
         rnas = [replace(rna, family=folder) for rna, folder in zip(rnas, _family_folders(records), strict=True)]
     rnas = [_with_clan(rna) for rna in one_name_each(rnas)]
-    splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
     folds = {record.id: record.fold for record in records if record.fold}
-    name = data.name if isinstance(data, Path) else data.hub
     pinned = f"{data.hub}@{data.revision}" if isinstance(data, HubTable) and data.revision else None
-    revision = pinned or content_hash(sorted(rnas, key=lambda rna: rna.id))
     return Dataset(
         name,
         rnas,
-        revision,
+        pinned or content_hash(sorted(rnas, key=lambda rna: rna.id)),
         splits=splits,
         given_folds=lambda: folds,
         found_in=(Path(name).stem, name),
         headline="rna" if rnas[0].reactivity is None else "family",  # a family's reactivities are pooled
     )
+
+
+def _read(path: Path, options: ReadOptions) -> Sequence[Record]:
+    read = read_measured if holds_reactivities(path, options) else read_remembered
+    return read(path, options)
+
+
+def _read_by_split(data: DataBySplit, options: ReadOptions) -> list[Record]:
+    records: list[Record] = []
+    for split, path in data:
+        part = _read(path, options) if path else []
+        if len({split_name(record.split or "") for record in part} - {None}) > 1:
+            raise UserError(f"{path}: given as the {split} RNAs, it has splits of its own; give it alone as data")
+        records += [replace(record, split=split) for record in part]
+    if len(set(map(type, records))) > 1:
+        raise UserError("data mixes files of structures and of reactivities; to train on structures, use train_on")
+    return without_repeats(records)
+
+
+def _meaning_of_splits(names: SplitNames, found: set[str], label: str) -> dict[str, str]:
+    """For each value in `found` that is used: train, valid or test."""
+    if not found:
+        raise UserError(f'{label}: split_names needs a split column; name it, as in columns = {{ split = "set" }}')
+    meaning: dict[str, str] = {}
+    for key, values in names:
+        for value in values:
+            if value not in found:
+                raise UserError(f"{label}: split_names has an {unknown('value', value, found)}")
+            if value in meaning:
+                raise UserError(f"split_names has {value!r} twice")
+            meaning[value] = str(split_name(key))
+    by_usual_name = {value: split_name(value) for value in found}
+    return {value: split for value, split in by_usual_name.items() if split and split not in meaning.values()} | meaning
 
 
 def _family_folders(records: Sequence[Record]) -> list[str | None]:
@@ -67,22 +127,19 @@ def _with_clan(rna: Rna) -> Rna:
     return replace(rna, family=rna.clan)
 
 
-def _read_hub(table: HubTable, options: ReadOptions) -> list[Record]:
+def _read_hub(table: HubTable, options: ReadOptions) -> Sequence[Record]:
+    """Each of its splits is read as a Parquet file."""
     if options.asks_for_reactivities:
         raise UserError(f"{table.hub}: a hub table is read for structures only; download it, and give data its path")
     with failing(f"{table.hub}: cannot load the hub dataset", Exception):  # its errors have no common base
         parts = _load(table)
     records = []
     for split, part in parts.items():
-        rows = [(f"{table.hub}, {split} row {number}", row) for number, row in enumerate(part, 1)]
-        for number, record in enumerate(records_from(part.column_names, rows, table.hub, options), 1):
-            record.id = record.id or f"{split}_{number}"
-            # A table without splits is delivered as a lone "train".
-            record.split = record.split or (str(split) if len(parts) > 1 else None)
-            records.append(record)
-    if not records:
-        raise UserError(f"{table.hub}: no structures found")
-    check_index_base(records, table.hub)
+        part.to_parquet(content := io.BytesIO())
+        file = File(f"{table.hub}, {split}", PurePosixPath(f"{split}.parquet"), content.getvalue(), contained=False)
+        # A table without splits is delivered as a lone "train".
+        default = str(split) if len(parts) > 1 else None
+        records += [replace(one, split=one.split or default) for one in read_files([file], file.label, options)]
     return without_repeats(records)
 
 

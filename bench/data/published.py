@@ -1,12 +1,12 @@
 """The sets of predictions that other groups have published, as published.toml declares them."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
 from bench.data.sources import Sources, pinned_files
-from bench.reading.options import ReadOptions
+from bench.reading.options import Field, ReadOptions
 from bench.reading.reader import read_files
 from bench.reading.record import Record
 
@@ -16,14 +16,14 @@ class PublishedSet:
     repository: str
     tasks: list[str]
     files: list[str]
-    trained_on: str
+    trained_on: str = ""
     method_column: str | None = None
-    structure_column: str | None = None
+    columns: dict[Field, str] = field(default_factory=dict)
 
     def records(self, method: str, sources: Sources) -> list[Record]:
         options = ReadOptions(
             select={self.method_column: method} if self.method_column else {},
-            columns={"structure": self.structure_column} if self.structure_column else {},
+            columns={key: column.format(method=method) for key, column in self.columns.items()},
         )
         return read_files(sources.upstream_files(self.files_of(method)), self.repository, options)
 

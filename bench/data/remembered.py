@@ -1,7 +1,6 @@
 """Reading large files once: hashing their bytes again costs a small part of parsing them again."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +32,6 @@ def read_remembered(path: Path, options: ReadOptions) -> list[Record]:
         }
         cache.save(key, arrays)
     return records
-
-
-def remembered_fingerprint(path: Path, options: ReadOptions, compute: Callable[[], str]) -> str:
-    """What `compute` makes of the files at `path`."""
-    key = _key(path, options)
-    return (
-        str(ArrayCache("fingerprints").kept(key, lambda: {"text": np.array(compute())})["text"]) if key else compute()
-    )
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -70,9 +70,13 @@ def kfold(rnas: Sequence[Rna], count: int | None) -> dict[str, str]:
 def group_folds(rnas: Sequence[Rna], group: Callable[[Rna], Group], count: int | None, seed: int) -> dict[str, str]:
     """id -> fold, with each group whole: a fold each when they are few, else largest first into the smallest fold."""
     sizes = Counter(map(group, rnas))
-    names_are_distinct = len({name for _, name in sizes}) == len(sizes)
-    if count is None and names_are_distinct and len(sizes) <= MOST_SINGLE_GROUP_FOLDS:
-        return {rna.id: group(rna)[1] for rna in rnas}
+    names = {key: key[1] for key in sizes}
+    # A fold's name is published, and an id may be private.
+    names |= {
+        key: f"unlabelled-{number}" for number, key in enumerate(sorted(key for key in sizes if key[0] == "rna"), 1)
+    }
+    if count is None and len(set(names.values())) == len(sizes) <= MOST_SINGLE_GROUP_FOLDS:
+        return {rna.id: names[group(rna)] for rna in rnas}
     totals = [0] * (count or DEFAULT_FOLDS)
     fold = {}
     for key in sorted(sizes, key=lambda key: (-sizes[key], rank(seed, *key))):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, PositiveInt, Tag, model_validator
 
 from bench.data.datasets import DATASETS
-from bench.data.own import HubTable
+from bench.data.own import DataBySplit, HubTable, SplitNames
 from bench.data.reactivity_filters import ReactivityFilters
 from bench.errors import unknown
 from bench.reading.options import ReadOptions
@@ -15,52 +15,79 @@ from bench.settings import ConfigPath, Settings
 
 Cap = PositiveInt | Literal["all"]
 Split = Literal["given", "kfold", "family", "clan", "similarity", "crossover", "none"]
+
+
+def _form_of(value: object) -> str:
+    """Which of a key's forms is meant, so that an error speaks of that one alone."""
+    if not isinstance(value, dict | Settings):
+        return "path"
+    return "hub" if "hub" in dict(value) else "table"
+
+
+class ReactivityFiles(ReadOptions):
+    """Reactivities that need options to be read, such as their reagent."""
+
+    path: ConfigPath  # a file, folder, glob or archive
+
+
+_Path = Annotated[ConfigPath, Tag("path")]
 Data = Annotated[
-    Annotated[HubTable, Tag("hub")] | Annotated[ConfigPath, Tag("path")],
-    Discriminator(lambda value: "hub" if isinstance(value, dict | HubTable) else "path"),
+    _Path | Annotated[HubTable, Tag("hub")] | Annotated[DataBySplit, Tag("table")], Discriminator(_form_of)
 ]
+
+
+class InputFiles(Settings):
+    """What a task offers a model besides each test RNA's sequence."""
+
+    # Files of reactivities, or a table with their `path` and the options to read them.
+    reactivity: Annotated[_Path | Annotated[ReactivityFiles, Tag("table")], Discriminator(_form_of)] | None = None
+    alignment: ConfigPath | None = None  # files of alignments: Stockholm, aligned FASTA, A3M or Clustal
 
 
 class AboutTask(Settings):
     """The keys that say what a task is, and change none of its RNAs or scores."""
 
-    title: str = ""
-    description: str = ""
-    caveats: list[str] = []
-    counterpart: str = ""
-    references_from: str = ""
+    title: str = ""  # its name on the site
+    description: str = ""  # a sentence on what it tests
+    caveats: list[str] = []  # sentences that its leaderboard shows
+    counterpart: str = ""  # on a task of unseen families, the task on which they are seen
+    references_from: str = ""  # the method that made the references; models built on it are not ranked
     speaks_for: Literal["pseudoknots", "long-rnas"] | None = None  # the sort of RNA that it was gathered to test
     families_are: Literal["families", "rounds"] = "families"  # what the site calls its groups of RNAs
-    suites: list[str] = []
-    credit: str = ""
-    licence: str = ""
-    publish_structures: bool = True
-    publish_config: bool = False
+    suites: list[str] = []  # the built-in suites whose models run on it, with --config and --suite together
+    credit: str = ""  # who made the data
+    licence: str = ""  # the data's licence
+    publish_structures: bool = True  # false keeps its sequences and structures off the site
+    publish_config: bool = False  # results may hold its settings as they are, which could hold a secret
 
 
 DESCRIPTIVE = set(AboutTask.model_fields)
 
 
 class TaskSettings(AboutTask, ReadOptions, ReactivityFilters):
+    # Your own RNAs: a path; `{ train = PATH, validation = PATH, test = PATH }`; or `{ hub = "org/name" }`.
     data: Data | None = None
-    dataset: str | None = None
-    split: Split | None = None
-    folds: Annotated[int, Field(ge=2)] | None = None
+    dataset: str | None = None  # a built-in dataset, in place of `data`
+    inputs: InputFiles | None = None  # further inputs for its test RNAs: `{ reactivity = PATH, alignment = PATH }`
+    split: Split | None = None  # how folds are made; by default "given" if the data mark splits, or else "none"
+    split_names: SplitNames | None = None  # the split column's own values: `{ train = "Train", test = ["GenF"] }`
+    folds: Annotated[int, Field(ge=2)] | None = None  # how many folds to make
+    # What a model that trains validates on: a tenth of its RNAs, whole families, or the data's own validation RNAs.
     validation: Literal["rnas", "families", "given"] = "rnas"
-    seed: int = 20261006
-    max_length: Cap = "all"
-    max_train_length: Cap = "all"
-    train_size: Cap = "all"
-    probe_train_size: Cap = "all"
-    test_size: Cap = "all"
-    drop_test_sequences: bool = False
-    headline: Literal["rna", "family"] | None = None
-    link_f1: Annotated[float, Field(gt=0, le=1)] = 0.5
-    train_on: str | None = None
-    relatives: Literal["seen", "unseen"] | None = None
-    group_test_size: PositiveInt = 2
-    group_train_size: PositiveInt = 10
-    least_group_size: PositiveInt = 6
+    seed: int = 20261006  # of the order in which RNAs are taken for subsets, folds and validation
+    max_length: Cap = "all"  # longer RNAs are neither tested nor trained on
+    max_train_length: Cap = "all"  # longer RNAs are not trained on
+    train_size: Cap = "all"  # the most training RNAs in a fold
+    probe_train_size: Cap = "all"  # the most that a probe trains on, taken from each family in turn
+    test_size: Cap = "all"  # the most test RNAs
+    drop_test_sequences: bool = False  # do not train on an RNA that has a test RNA's sequence
+    headline: Literal["rna", "family"] | None = None  # whether the first score is a mean over RNAs or over families
+    link_f1: Annotated[float, Field(gt=0, le=1)] = 0.5  # a similarity split links RNAs that copy this well
+    train_on: str | None = None  # a built-in task whose training RNAs this one borrows
+    relatives: Literal["seen", "unseen"] | None = None  # one side of a crossover; by default it has both
+    group_test_size: PositiveInt = 2  # a crossover tests this many RNAs of each clan or family
+    group_train_size: PositiveInt = 10  # and trains on at most this many more
+    least_group_size: PositiveInt = 6  # and leaves out a group with fewer distinct sequences
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -68,8 +95,18 @@ class TaskSettings(AboutTask, ReadOptions, ReactivityFilters):
             raise ValueError("give either data (your own) or dataset (a built-in one)")
         if self.dataset is not None and self.dataset not in DATASETS:
             raise ValueError(unknown("dataset", self.dataset, DATASETS))
-        if self.dataset is not None and (unused := self.changed().keys() & ReadOptions.model_fields):
+        for_own_data = {*ReadOptions.model_fields, "split_names"}
+        if self.dataset is not None and (unused := self.changed().keys() & for_own_data):
             raise ValueError(f"{min(unused)} says how to read your own data, and a built-in dataset cannot use it")
+        if isinstance(self.data, DataBySplit) and self.split_names:
+            raise ValueError("data and split_names both say which RNAs are tested; remove one")
+        return self
+
+    @model_validator(mode="after")
+    def _use_named_validation_rnas(self) -> Self:
+        named = self.data if isinstance(self.data, DataBySplit) else self.split_names
+        if named and named.validation and self.split in (None, "given") and "validation" not in self.model_fields_set:
+            self.validation = "given"
         return self
 
     @model_validator(mode="after")

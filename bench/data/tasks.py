@@ -8,11 +8,12 @@ from typing import Any, Literal
 from bench.data import splits
 from bench.data.aliases import one_name_each
 from bench.data.datasets import DATASETS, Dataset
+from bench.data.inputs import read_input
 from bench.data.own import own_dataset
 from bench.data.reactivity_filters import ReactivityFilters, filtered
 from bench.data.similarity import with_groups
 from bench.data.sources import Sources
-from bench.data.task_settings import BUILT_IN_TASKS, Cap, Split, TaskSettings
+from bench.data.task_settings import BUILT_IN_TASKS, Cap, InputFiles, ReactivityFiles, Split, TaskSettings
 from bench.errors import UserError, located
 from bench.hashing import digest
 from bench.structure import Query, Rna
@@ -100,12 +101,32 @@ def load_task(name: str, settings: TaskSettings, sources: Sources) -> Task:
         folds = _crossover_folds(rnas, settings) if split == "crossover" else _folds(rnas, dataset, split, settings)
         if settings.train_on:
             folds = [_borrowing(fold, settings.train_on, settings, sources) for fold in folds]
-    return Task(name, settings, dataset, split, folds)
+        task = Task(name, settings, dataset, split, folds)
+        return replace(task, inputs=_inputs(task))
+
+
+def _inputs(task: Task) -> dict[Input, dict[str, Any]]:
+    """The config's files take the place of a built-in dataset's own."""
+    stated: dict[Any, Any] = {name: files for name, files in task.settings.inputs or InputFiles() if files}
+    if "reactivity" in stated and task.truth == "reactivity":
+        raise UserError(
+            "it is scored on reactivities, so it cannot give them to a model; remove reactivity from inputs"
+        )
+    queries, inputs = [rna.query() for rna in task.test], {}
+    for name, files in ({**task.dataset.inputs} | stated).items():
+        source, options = (files.path, files) if isinstance(files, ReactivityFiles) else (files, None)
+        inputs[name] = read_input(name, source, queries, options)
+    return inputs
 
 
 def _dataset(settings: TaskSettings, sources: Sources) -> Dataset:
     if settings.data is not None:
-        return own_dataset(settings.data, settings, folders_are_families=settings.split not in (None, "none"))
+        return own_dataset(
+            settings.data,
+            settings,
+            split_names=settings.split_names,
+            folders_are_families=settings.split not in (None, "none"),
+        )
     dataset = DATASETS[settings.dataset or ""](sources)
     return replace(dataset, rnas=one_name_each(dataset.rnas))
 
@@ -197,7 +218,10 @@ def _assign(rnas: list[Rna], dataset: Dataset, split: Split, settings: TaskSetti
         for rna in dataset.rnas:
             if (given := dataset.splits.get(rna.id)) not in ("train", "valid", "test"):
                 found = f"the split {given!r}" if given else "no split"
-                raise UserError(f"{rna.id!r} has {found}; use train, valid or test, as a column or as folders")
+                raise UserError(
+                    f"{rna.id!r} has {found}; use train, valid or test, as a column or as folders, or say what the "
+                    'column\'s own values mean, as in split_names = { train = "TR0", test = ["TS0", "TS1"] }'
+                )
         return {rna.id: "test" for rna in rnas if dataset.splits[rna.id] == "test"}
     if split == "kfold":
         folds = (settings.folds is None and dataset.given_folds()) or splits.kfold(rnas, settings.folds)

@@ -18,13 +18,18 @@ _DEFAULT_DETAILS = {
     "backtrack": 1,
     "compute_bpp": 1,
     "pf_smooth": 1,
-    **dict.fromkeys(("noLP", "noGU", "noGUclosure", "logML", "circ", "gquad", "energy_set"), 0),
+    "cv_fact": 1.0,
+    "nc_fact": 1.0,
+    **dict.fromkeys(("noLP", "noGU", "noGUclosure", "logML", "circ", "gquad", "energy_set", "ribo", "oldAliEn"), 0),
 }
 
 
 @contextmanager
-def default_compound(sequence: str) -> Iterator[Any]:
-    """A fold compound. Compute with it inside the block: the partition function reads the global parameters."""
+def default_compound(sequence: str | list[str]) -> Iterator[Any]:
+    """A fold compound of a sequence, or of an alignment's rows.
+
+    Compute with it inside the block: the partition function reads the global parameters.
+    """
     import RNA
 
     if RNA.last_parameter_file() in _DEFAULT_PARAMETERS:

@@ -127,6 +127,75 @@ def test_given_validation_rnas_obey_the_training_rules_and_are_audited():
     assert audit(task()).against["task"].duplicate == [False]
 
 
+def test_a_fold_is_never_named_after_an_rna(toy):
+    write_table("toy.csv", [replace(toy[0], family=None, clan=None), *toy[12:]])
+    assert [fold.name for fold in task(split="family").folds] == ["bulged", "knotted", "twins", "unlabelled-1"]
+
+
+def ids(loaded):
+    (fold,) = loaded.folds
+    return [sorted(rna.id for rna in part) for part in (*loaded.training(fold, probe=False), fold.test)]
+
+
+def write_parts(**paths):
+    for name, path in paths.items():
+        write(path, f">{name}\nGGAAACC\n((...))\n")
+
+
+def test_folders_called_train_set_and_the_like_are_splits():
+    write_parts(a="set/train_set/a.dbn", b="set/valid_set/b.dbn", c="set/test_set/c.dbn")
+    loaded = task("set", validation="given")
+    assert ids(loaded) == [["a"], ["b"], ["c"]] and loaded.test[0].family is None
+
+
+def test_a_file_for_each_split():
+    write_parts(a="TR0/a.dbn", a2="TR0/a2.dbn", b="second.dbn", c="dev.dbn")
+    parts = {"train": "TR0", "validation": "second.dbn", "test": "dev.dbn"}
+    assert ids(task(parts)) == [["a", "a2"], ["b"], ["c"]]
+    assert "b" not in ids(task(parts, validation="rnas"))[1]
+    write("bench.toml", '[tasks.toy]\ndata = { train = "TR0", test = "dev.dbn" }\n[models.copy-nearest]\n')
+    bench("run-all")
+    assert result("copy-nearest")["task"]["settings"]["data"] == {"train": "TR0", "test": "dev.dbn"}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"train": "a.dbn", "test": "a.dbn"}, "'a' appears twice with a different split"),
+        ({"train": "a.dbn", "test": "toy.csv"}, "toy.csv: given as the test RNAs, it has splits of its own"),
+        ({"train": "a.dbn", "test": "x.map"}, "mixes files of structures and of reactivities"),
+    ],
+)
+def test_files_for_each_split_that_contradict_it(toy, data, message):
+    write_parts(a="a.dbn")
+    write("x.map", "1 0.1 0 G\n2 0.9 0 A\n3 0.2 0 C\n")
+    with pytest.raises(UserError, match=message):
+        task(data)
+
+
+@pytest.fixture
+def own_split_names():
+    splits = {"a": "Train", "b": "Validation", "c": "Test", "d": "GenC", "e": "GenF"}
+    rows = "".join(f"{name},GGAAACC,((...)),{split}\n" for name, split in splits.items())
+    write("toy.csv", "id,sequence,structure,split\n" + rows)
+
+
+def test_a_split_column_with_names_of_its_own(own_split_names):
+    with pytest.raises(UserError, match=r"'d' has the split 'GenC'.*split_names"):
+        task()
+    assert ids(task(split_names={"validation": "Test", "test": ["GenC", "GenF"]})) == [["a"], ["c"], ["d", "e"]]
+    assert ids(task(split_names={"train": "GenC", "test": "GenF"}, validation="given")) == [["d"], ["b"], ["e"]]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [({"test": "GenX"}, "unknown value 'GenX'"), ({"train": "GenF", "test": "GenF"}, "'GenF' twice")],
+)
+def test_split_names_that_do_not_fit_the_data(own_split_names, names, message):
+    with pytest.raises(UserError, match=message):
+        task(split_names=names)
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     import datasets

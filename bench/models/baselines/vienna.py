@@ -1,17 +1,21 @@
 """ViennaRNA with its default energy model: as a folding method, and as a source of features."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from bench.models.base import Context, Model
+from bench.models.base import Context, Model, Terms
 from bench.models.baselines.one_hot import one_hot
 from bench.structure import Floats, Pairs, Prediction, Query, from_brackets
 from bench.structure.energy_model import default_compound
+from bench.structure.residues import ungapped
 
 BUILT_ON = ["ViennaRNA"]
+SLOPE, INTERCEPT = 1.8, -0.6  # Hajdin et al. 2013
 
 
 def vienna_version() -> str:
@@ -20,37 +24,72 @@ def vienna_version() -> str:
     return f"ViennaRNA {RNA.__version__}"
 
 
-def fold(sequence: str, reactivity: Floats | None = None, slope: float = 0, intercept: float = 0) -> Pairs:
-    """The minimum free energy structure, with Deigan's pseudo-energies if there are reactivities."""
+@contextmanager
+def _compound(sequence: str, reactivity: Floats | None, slope: float, intercept: float) -> Iterator[Any]:
     with default_compound(sequence) as compound:
         if reactivity is not None:
-            compound.sc_add_SHAPE_deigan([-999.0, *reactivity.tolist()], slope, intercept)  # the vector is 1-based
+            # ViennaRNA takes any negative value for a missing one, and counts the bases from 1.
+            values = np.nan_to_num(reactivity.clip(min=0), nan=-999)
+            compound.sc_add_SHAPE_deigan([-999.0, *values.tolist()], slope, intercept)
+        yield compound
+
+
+def fold(sequence: str, reactivity: Floats | None = None, slope: float = 0, intercept: float = 0) -> Pairs:
+    """The minimum free energy structure, with Deigan's pseudo-energies if there are reactivities."""
+    with _compound(sequence, reactivity, slope, intercept) as compound:
         return from_brackets(compound.mfe()[0])
 
 
-def _ensemble(sequence: str) -> tuple[Any, Floats]:
+def _consensus(alignment: Sequence[str]) -> Pairs:
+    """RNAalifold's structure, less the pairs that the first row has a gap in."""
+    with default_compound(list(alignment)) as compound:
+        return ungapped(alignment[0], from_brackets(compound.mfe()[0]))[1]
+
+
+def _ensemble(
+    sequence: str, reactivity: Floats | None = None, slope: float = 0, intercept: float = 0
+) -> tuple[Any, Floats]:
     """The compound, and the L x L upper triangle of pair probabilities."""
-    with default_compound(sequence) as compound:
+    with _compound(sequence, reactivity, slope, intercept) as compound:
         compound.exp_params_rescale(compound.mfe()[1])  # or the partition function of a long RNA overflows
         compound.pf()
         return compound, np.array(compound.bpp())[1:, 1:]
 
 
 class Rnafold(Model):
-    method: Literal["mfe", "mea"] = "mfe"
-    gamma: PositiveFloat = 1.0
+    """ViennaRNA's folding: of the sequence alone, with SHAPE reactivities, or of an alignment, as `inputs` says."""
+
+    method: Literal["mfe", "mea"] = "mfe"  # minimum free energy, or maximum expected accuracy
+    gamma: PositiveFloat = 1.0  # for "mea": the higher, the more bases are paired
+    slope: float | None = None  # with reactivities: Deigan's m in kcal/mol, 1.8 by default
+    intercept: float | None = None  # with reactivities: Deigan's b in kcal/mol, -0.6 by default
     max_length: PositiveInt = 5000
     built_on: list[str] = BUILT_ON
+
+    @model_validator(mode="after")
+    def _usable_inputs(self) -> Self:
+        if "alignment" in self.inputs and ("reactivity" in self.inputs or self.method != "mfe"):
+            raise ValueError('an alignment is folded with method = "mfe" and no other input')
+        if "reactivity" not in self.inputs and (self.slope, self.intercept) != (None, None):
+            raise ValueError('slope and intercept need inputs = ["reactivity"]')
+        return self
+
+    def terms(self) -> Terms:
+        return replace(super().terms(), splits_by_rna=True)
 
     def fingerprint(self) -> str:
         return vienna_version()
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Prediction]:
+        slope = SLOPE if self.slope is None else self.slope
+        intercept = INTERCEPT if self.intercept is None else self.intercept
         for query in queries:
-            if self.method == "mfe":
-                yield Prediction(fold(query.sequence))
+            if query.alignment:
+                yield Prediction(_consensus(query.alignment))
+            elif self.method == "mfe":
+                yield Prediction(fold(query.sequence, query.reactivity, slope, intercept))
             else:
-                compound, probability = _ensemble(query.sequence)
+                compound, probability = _ensemble(query.sequence, query.reactivity, slope, intercept)
                 paired = probability.sum(axis=0) + probability.sum(axis=1)
                 yield Prediction(from_brackets(compound.MEA(self.gamma)[0]), paired)
 
@@ -58,7 +97,7 @@ class Rnafold(Model):
 class ViennaFeatures(Model):
     """The one-hot window and four features of the ensemble: 32 in all, so the reduction drops none."""
 
-    window: NonNegativeInt = 3
+    window: NonNegativeInt = 3  # how many bases either side the one-hot window takes in
     built_on: list[str] = BUILT_ON
 
     def fingerprint(self) -> str:
