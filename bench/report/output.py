@@ -10,7 +10,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from bench.errors import UserError, failing
-from bench.report.publishing.older_sites import built_files
 from bench.results.store import Store
 
 MARKER = ".bench-site"  # lists the files of the folder that are ours
@@ -27,7 +26,7 @@ def replacing(out: Path, store: Store) -> Iterator[Path]:
         out.mkdir(parents=True, exist_ok=True)
         _listed(out)  # a stranger's folder does not even get the lock file
         with FileLock(out / LOCK), _staging(out) as new:
-            ours = _ours(out)
+            ours = _listed(out) & _files_in(out)
             if not store.result_paths():
                 if any(name.startswith("tasks/") for name in ours) and _NO_RESULTS not in ours:
                     raise UserError(
@@ -47,12 +46,6 @@ def _listed(out: Path) -> set[str]:
     if strangers := sorted(present - _HARMLESS):
         raise UserError(f"{out}: bench did not make this folder and it holds {strangers[0]!r}; choose another --out")
     return set()
-
-
-def _ours(out: Path) -> set[str]:
-    listed, present = _listed(out), _files_in(out)
-    in_listed_folders = {name for name in present - listed if name.partition("/")[0] in listed}
-    return (present & listed) | built_files(out, in_listed_folders)
 
 
 def _files_in(folder: Path) -> set[str]:

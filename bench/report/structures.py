@@ -1,43 +1,78 @@
 """The sequences, structures and reactivities of a board that the site may show. No page reads them elsewhere."""
 
+import json
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic_core import to_json
 
 from bench.analysis.board import Board
 from bench.results.records import Structure
+from bench.results.schema import Result
 from bench.results.store import Store
 
+BASES_IN_A_BATCH = {"pairs": 60_000, "reactivity": 15_000}  # the explorer loads one batch of RNAs to draw one of them
 
-@dataclass(frozen=True)
+
+def deflated(value: object) -> bytes:
+    """As JSON, with null for NaN."""
+    return zlib.compress(to_json(value, inf_nan_mode="null"), 1)
+
+
 class Structures:
-    sequence: dict[str, str] = field(default_factory=dict)  # by id
-    reference: dict[str, Structure] = field(default_factory=dict)
-    predicted: dict[str, dict[str, Structure | None]] = field(default_factory=dict)  # by model, then id
-    withheld: bool = False  # by the task's config, rather than missing from the folder
-    # Where the truth is chemical mapping. `unpaired` lacks the models that give only a structure.
-    reactivity: dict[str, list[float | None]] = field(default_factory=dict)
-    unpaired: dict[str, dict[str, list[float] | None]] = field(default_factory=dict)
+    """A model's predictions are read when a page first draws one, and are kept only deflated."""
+
+    def __init__(self, board: Board, store: Store, site_boards: Sequence[Board] = ()) -> None:
+        self._board, self._store = board, store
+        # One result that asks for privacy is enough: the others may be from before the setting was made,
+        # and so may a whole board of the same task on an earlier test set.
+        same_task = [one for one in (board, *site_boards) if one.task.name == board.task.name]
+        self.withheld = not all(result.task.publish_structures for one in same_task for result in one.results)
+        found = None if self.withheld else store.references(board.task)
+        # By id. These are empty if the task's config withholds them, or if the results folder lacks them.
+        self.sequence: dict[str, str] = dict(zip(found.id, found.sequence, strict=True)) if found else {}
+        self.reference: dict[str, Structure] = dict(zip(found.id, found.structure, strict=True)) if found else {}
+        self._reactivity = dict(zip(found.id, found.reactivity, strict=False)) if found else {}
+        self._predictions: dict[str, list[bytes]] = {}
+
+    @cached_property
+    def batch_size(self) -> int:
+        return max(1, int(BASES_IN_A_BATCH[self._board.task.truth] / self._board.counts["length"].mean()))
+
+    def truths(self) -> list[list[Any]]:
+        """In batches: each RNA's sequence, with its reference structure or its reactivities."""
+        truth = {name: _rounded(values) for name, values in self._reactivity.items()} or self.reference
+        return self._batches([(self.sequence[name], truth[name]) for name in self._board.ids]) if truth else []
+
+    def predictions(self, result: Result) -> list[bytes]:
+        """In deflated batches: each RNA's structure, with the model's score for each base if it gave any.
+
+        Empty if they may not be shown, or are not in the results folder.
+        """
+        if result.model.name not in self._predictions:
+            self._predictions[result.model.name] = list(map(deflated, self._batches(self._read(result))))
+        return self._predictions[result.model.name]
+
+    def predicted(self, result: Result, position: int) -> Structure | None:
+        """For the RNA at that position of the board."""
+        batch, place = divmod(position, self.batch_size)
+        batches = self.predictions(result)
+        return json.loads(zlib.decompress(batches[batch]))[place][0] if batches else None
+
+    def _read(self, result: Result) -> list[Any]:
+        found = self._store.predicted(result) if self.sequence and result.model.publish_structures else None
+        if found is None:
+            return []
+        unpaired = map(_rounded, found.unpaired) if found.unpaired else [None] * len(found.structure)
+        by_id = dict(zip(result.rnas.id, zip(found.structure, unpaired, strict=True), strict=True))
+        return [by_id.get(name, (None, None)) for name in self._board.ids]
+
+    def _batches(self, items: list[Any]) -> list[list[Any]]:
+        return [items[start : start + self.batch_size] for start in range(0, len(items), self.batch_size)]
 
 
-def load_structures(board: Board, store: Store, site_boards: Sequence[Board] = ()) -> Structures:
-    # One result that asks for privacy is enough: the others may be from before the setting was made,
-    # and so may a whole board of the same task on an earlier test set.
-    same_task = [one for one in (board, *site_boards) if one.task.name == board.task.name]
-    if not all(result.task.publish_structures for one in same_task for result in one.results):
-        return Structures(withheld=True)
-    references = store.references(board.task)
-    if references is None:
-        return Structures()
-    predicted, unpaired = {}, {}
-    for result in board.results:
-        if result.model.publish_structures and (found := store.predicted(result)):
-            predicted[result.model.name] = dict(zip(result.rnas.id, found.structure, strict=True))
-            if found.unpaired:
-                unpaired[result.model.name] = dict(zip(result.rnas.id, found.unpaired, strict=True))
-    return Structures(
-        sequence=dict(zip(references.id, references.sequence, strict=True)),
-        reference=dict(zip(references.id, references.structure, strict=True)),
-        predicted=predicted,
-        reactivity=dict(zip(references.id, references.reactivity, strict=False)),
-        unpaired=unpaired,
-    )
+def _rounded(values: Sequence[float | None] | None) -> list[float] | None:
+    return np.array(values, dtype=np.float64).round(3).tolist() if values else None

@@ -1,5 +1,6 @@
 """Writing the site's pages, data and downloads into a folder."""
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -11,11 +12,13 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from bench.analysis.board import Board
+from bench.analysis.groups import TINY
 from bench.analysis.views import MEANS
 from bench.report import links
 from bench.report.figures.arcs import KEY
-from bench.report.heat_cells import column_runs, heat_cells
-from bench.report.structures import Structures, load_structures
+from bench.report.sections.leak_filters import leak_filters
+from bench.report.structures import Structures, deflated
+from bench.report.table_rows import model_name, table_rows
 from bench.results.store import Store
 from bench.tables import FORMATS, Table, render
 from bench.tables.columns import TableRow
@@ -46,11 +49,6 @@ class Download:
         return f"{folders[1]}-{name}" if folders[:1] == ["tasks"] else name
 
 
-def as_script(path: str, value: object) -> bytes:
-    """A page opened from file:// may load scripts but not fetch JSON. data.js receives this call."""
-    return b"bench.deliver(%b);\n" % to_json([path, value], inf_nan_mode="null")
-
-
 ROOM_FOR_PARTS = 300_000  # letters of HTML in one page
 
 _LATE_PART = Markup('<div class="part" data-part="{}"><noscript>This part needs JavaScript.</noscript></div>')
@@ -69,21 +67,24 @@ class Writer:
         self.templates.globals |= {
             "numbers": numbers,
             "task_size": notes.task_size,
+            "mean_explained": notes.mean_explained,
             "means": MEANS,
             "links": links,
             "formats": FORMATS.values(),
             "zip": zip,
             "arc_verdicts": KEY,
             "later": self._later,
-            "column_runs": column_runs,
-            "heat_cells": heat_cells,
+            "table_rows": table_rows,
+            "named_model": model_name,
+            "leak_filters": leak_filters,
+            "too_few": TINY,
         }
         self.templates.globals |= {"boards": self.boards, **shared}
         self.templates.filters |= {"number": numbers.number, "signed": numbers.signed, "count": "{:,}".format}
 
     def structures(self, board: Board) -> Structures:
         if board.name not in self._structures:
-            self._structures[board.name] = load_structures(board, self.store, self.boards)
+            self._structures[board.name] = Structures(board, self.store, self.boards)
         return self._structures[board.name]
 
     def file(self, path: str, data: bytes) -> None:
@@ -107,11 +108,19 @@ class Writer:
         if shown and self._room >= 0:
             return Markup(html)
         path = f"{page['path'].removesuffix('.html')}.parts/{links.slug(name)}.js"
-        self.file(path, as_script(path, str(html)))
+        self.packed(path, deflated(str(html)))
         return _LATE_PART.format(path)
 
     def data(self, path: str, value: object) -> None:
-        self.file(path, as_script(path, value).replace(b"<", rb"\u003c"))  # a user's text is never markup
+        """For js/data.js. It is a script, since a page opened from file:// may not fetch JSON."""
+        self._script(path, b"deliver", to_json([path, value], inf_nan_mode="null").replace(b"<", rb"\u003c"))
+
+    def packed(self, path: str, data: bytes) -> None:
+        """The same for what repeats itself, such as brackets and tables. `data` is `deflated`."""
+        self._script(path, b"unpack", b'[%b,"%b"]' % (to_json(path), b64encode(data)))
+
+    def _script(self, path: str, function: bytes, argument: bytes) -> None:
+        self.file(path, b"bench.%b(%b);\n" % (function, argument))
 
     def downloads(self, stem: str, table: Table, *, shown: bool = True) -> Download:
         """Write a table in each format. From the script, js/downloads.js saves its rows as they are `shown`."""
@@ -119,7 +128,7 @@ class Writer:
         for extension, document in documents.items():
             self.file(f"{stem}.{extension}", str(document).encode())
         if shown:
-            self.file(f"{stem}.js", as_script(f"{stem}.js", {name: vars(one) for name, one in documents.items()}))
+            self.packed(f"{stem}.js", deflated({name: vars(one) for name, one in documents.items()}))
         return Download(table, stem)
 
     def long_form(self, stem: str, rows: Sequence[TableRow], shown: Download) -> None:

@@ -1,4 +1,4 @@
-// The breakdowns: links from their cells to the explorer, and searching the table of all families.
+// The breakdowns: links from their cells to the explorer.
 "use strict";
 {
   // Written into the page, these links would double its size.
@@ -13,30 +13,6 @@
     }
   });
 
-  function connectSearch(form) {
-    const values = bench.bind(form);
-
-    // An older link opens the section of one Rfam type.
-    const opened = bench.state().getAll("toggle");
-    const linkedType = [...form.querySelectorAll("option")].find((option) => opened.includes(option.dataset.section));
-    if (linkedType) bench.update({ type: linkedType.value, toggle: "" });
-    if (bench.state().get("q") || bench.state().get("type")) form.scrollIntoView();
-
-    bench.each("[data-by=family] table", (table) => {
-      const rows = [...table.tBodies[0].rows];
-      bench.watch(() => {
-        const { q, type } = values();
-        const finds = bench.searcher(q.trim());
-        for (const row of rows) {
-          const [name, itsType] = ["th", "td.text"].map((cell) => row.querySelector(cell)?.textContent.trim() ?? "");
-          row.hidden = !finds(`${name} ${itsType}`) || Boolean(type && type !== itsType);
-        }
-        const shown = rows.filter((row) => !row.hidden).length;
-        document.getElementById("families-shown").textContent = shown ? `${shown} of ${rows.length} families` : "No family matches.";
-      });
-    });
-    bench.watch(values);
-  }
-
-  document.querySelectorAll("#family-filters").forEach(connectSearch);
+  // A link to a search opens at its table.
+  if (bench.state().get("q") || bench.state().get("type")) document.getElementById("family-filters")?.scrollIntoView();
 }

@@ -10,7 +10,22 @@
   let fileName = "";
 
   form.addEventListener("input", () => history.pushState(null, "", location.href)); // each change is a step for Back
+  // A change of one model writes both into the address, or the other could change with it.
+  form.addEventListener("input", ({ target }) => {
+    if (["a", "b"].includes(target.name)) history.replaceState(null, "", bench.link({ a: form.elements.a.value, b: form.elements.b.value, model: "", with: "" }));
+  });
   const values = bench.bind(form);
+
+  // Where the address names no model for a side: those that the reader chose on another tab, and then the best.
+  function chosenPair() {
+    const [state, offered] = [bench.state(), [...form.elements.a.options].map((option) => option.value)];
+    const known = (name) => (offered.includes(name) ? name : null);
+    const liked = [state.get("model"), ...state.getAll("with"), ...offered].filter(known);
+    const a = known(state.get("a")) ?? liked.find((name) => name !== state.get("b"));
+    const b = known(state.get("b")) ?? liked.find((name) => name !== a);
+    [form.elements.a.value, form.elements.b.value] = [a, b];
+    return [a, b];
+  }
 
   const forPaper = (paper) => ({ name: fileName, svg: bench.scatterOnPaper(byId("scatter").firstChild, paper) });
   byId("scatter").nextElementSibling.append(bench.saveButtons(forPaper));
@@ -68,7 +83,8 @@
   bench.watch(async () => {
     const turn = ++latest;
     byId("finding").ariaBusy = byId("evidence").ariaBusy = "true";
-    const { a, b, scoring, mean: unit = "rna" } = values();
+    const { scoring, mean: unit = "rna" } = values();
+    const [a, b] = chosenPair();
     const subset = form.elements.without?.selectedIndex ?? 0;
     const task = await bench.load(`${folder}/comparison.js`);
     const [{ leftOut, marks, standings }, ...models] = await Promise.all([

@@ -42,7 +42,7 @@
 
   // As on a model's page: the middle one by score, among predicted RNAs that have something to find.
   function typical(rnas, rows) {
-    const scored = rows.filter((row) => row.f1 !== null && !row.unanswered && (row.pairs || rnas.truth !== "pairs"));
+    const scored = rows.filter((row) => row.f1 !== null && !row.unanswered && !row.few && row.evidence);
     scored.sort((a, b) => a.f1 - b.f1 || a.pairs - b.pairs || a.index - b.index);
     return scored[Math.floor(scored.length / 2)];
   }
@@ -62,13 +62,16 @@
     const rnas = await bench.load(`${folder}/rnas.js`);
     labelFamily(rnas);
     const chosen = values();
-    const scores = await bench.loadScores(folder, rnas.models.indexOf(chosen.model), chosen.scoring);
+    const [scores, { leftOut }] = await Promise.all([
+      bench.loadScores(folder, rnas.models.indexOf(chosen.model), chosen.scoring),
+      chosen.without ? bench.load(`${folder}/subset-${form.elements.without.selectedIndex}.js`) : {},
+    ]);
     if (turn !== latest) return;
 
     const faults = faultsOfAddress(rnas);
     const badFilters = faults.filter(({ key }) => ["model", "family", "type"].includes(key));
     for (const { key } of badFilters) if (form.elements[key]) form.elements[key].selectedIndex = -1;
-    const rows = badFilters.length ? [] : bench.rnaRows(rnas, scores, chosen);
+    const rows = badFilters.length ? [] : bench.rnaRows(rnas, scores, chosen, new Set(leftOut));
     const notices = faults.map(({ notice }) => notice);
     if (!rows.length && !badFilters.length) notices.push(bench.element("p", { className: "notice" }, "No test RNA fits this search and these filters."));
     byId("faults").replaceChildren(...notices);

@@ -1,4 +1,4 @@
-// Moving about without losing the chosen view.
+// The skip link and the menu of tasks.
 "use strict";
 {
   // Following the link would put "#main" in place of the view.
@@ -16,16 +16,5 @@
     if (key !== "Escape") return;
     menu.open = false;
     menu.querySelector("summary").focus();
-  });
-
-  // A navigation's data-keeps lists the parts of the state that its links take along.
-  bench.watch(() => {
-    for (const navigation of document.querySelectorAll("[data-keeps]")) {
-      const keeps = navigation.dataset.keeps.split(" ");
-      const kept = new URLSearchParams([...bench.state()].filter(([key]) => keeps.includes(key)));
-      for (const link of navigation.querySelectorAll("a")) {
-        link.hash = link.ariaCurrent === "page" ? bench.state() : kept;
-      }
-    }
   });
 }

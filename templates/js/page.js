@@ -5,7 +5,9 @@ document.documentElement.classList.add("js");
 const bench = {
   root: document.documentElement.dataset.root,
 
-  state: () => new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : ""),
+  // A plain anchor, as in "#length", is the state "at=length", so it outlasts a change of view.
+  stateOf: (hash) => new URLSearchParams(hash.includes("=") || hash.length < 2 ? hash.slice(1) : `at=${hash.slice(1)}`),
+  state: () => bench.stateOf(location.hash),
 
   // The fragment for the present view with some changes. An empty value removes its key; a list repeats it.
   link(changes) {
@@ -73,15 +75,16 @@ const bench = {
 
   count: (n) => n.toLocaleString("en"),
 
-  // A search ignores case, and takes any punctuation for any other: "5S rRNA" finds 5S_rRNA.
-  searchable: (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " "),
+  // A search ignores case, spaces and punctuation: "RNA FM" finds RNA-FM and rnafm.
+  searchable: (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ""),
 
-  searcher(query) {
-    const words = query.split(/\s+/).map(bench.searchable);
-    return (text) => {
-      const searched = bench.searchable(text);
-      return words.every((word) => searched.includes(word));
-    };
+  // The items that have the whole query in one of their texts. If there are none, those that have each of its words somewhere.
+  search(items, query, textsOf) {
+    if (!query.trim()) return items;
+    const texts = items.map((item) => textsOf(item).map(bench.searchable).join(" "));
+    const having = (words) => items.filter((_, at) => words.every((word) => texts[at].includes(bench.searchable(word))));
+    const whole = having([query]);
+    return whole.length ? whole : having(query.split(/\s+/));
   },
 
   // A notice that the address asks for something unknown, with a button that takes it out.

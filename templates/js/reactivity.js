@@ -43,7 +43,7 @@
       const bar = (kind, y, height) => node.append(
         svg("rect", { class: `bar ${kind} ${fault ?? ""}`, x: x(base) - 0.4 * step, y, width: 0.8 * step, height }, svg("title", {}, title)));
       const [up, down] = [measured, expected].map((row) => Math.max(1, TALLEST * row[base]));
-      if (measured[base] === null) node.append(svg("circle", { class: "bar unscored", cx: x(base), cy: BASELINE - 4, r: Math.min(1.6, step / 3) }));
+      if (measured[base] === null) node.append(svg("circle", { class: "bar unscored", cx: x(base), cy: BASELINE - 4, r: Math.min(1.6, step / 3) }, svg("title", {}, `${letter}${base + 1}: not scored`)));
       else bar("measured", BASELINE - 1 - up, up);
       if (expected[base] !== null) bar("expected", BASELINE + 1, down);
     });

@@ -9,14 +9,16 @@
 
   for (const header of headers) {
     const { key } = header.dataset;
-    header.firstChild.onclick = () => bench.update({ sort: sortState() === key ? `-${key}` : key, page: "" }, { push: true });
+    header.firstChild.onclick = () => bench.update({ sort: sortState() === key ? `-${key}` : key, page: "", rna: "" }, { push: true });
   }
 
   function allRows(rnas, { scores, unanswered }) {
     return rnas.id.map((id, index) => {
       const [family, type] = rnas.families[rnas.family[index]];
       const [length, pairs, knotted] = [rnas.length[index], rnas.pairs[index], rnas.knotted[index]];
-      return { index, id, family, type, length, pairs, knotted, f1: scores[index], unanswered: unanswered.has(index) };
+      const evidence = rnas.bases?.[index] ?? pairs; // what its score rests on: scored bases, or true pairs
+      const few = Boolean(rnas.bases) && evidence < rnas.fewBases && !unanswered.has(index);
+      return { index, id, family, type, length, pairs, knotted, evidence, few, f1: scores[index], unanswered: unanswered.has(index) };
     });
   }
 
@@ -27,17 +29,18 @@
   }
 
   // The rows that pass the filters, in the reader's order. One whose id is the search text comes first, marked `sought`.
-  bench.rnaRows = (rnas, scores, chosen) => {
+  bench.rnaRows = (rnas, scores, chosen, leftOut) => {
     const query = chosen.q.trim();
-    const finds = bench.searcher(query);
-    const described = ({ id, family, type }) => `${id} ${family} ${rnas.untyped.includes(type) ? "" : type}`;
-    const rows = allRows(rnas, scores).filter((row) => matches(row, chosen) && (!query || finds(described(row))));
+    const described = ({ id, family, type }) => [id, family, rnas.untyped.includes(type) ? "" : type];
+    const rows = bench.search(allRows(rnas, scores), query, described).filter((row) => matches(row, chosen) && !leftOut.has(row.index));
     const [key, sign] = [sortState().replace("-", ""), sortState().startsWith("-") ? -1 : 1];
     for (const header of headers) {
       header.ariaSort = null;
       if (header.dataset.key === key) header.ariaSort = sign > 0 ? "ascending" : "descending";
     }
-    rows.sort((a, b) => (a[key] === null) - (b[key] === null) || sign * ((a[key] > b[key]) - (a[key] < b[key])));
+    // Either way, scores of too few bases go after the others. Of equal scores, the one that rests on more comes first.
+    const doubt = (row) => (row[key] === null ? 2 : Number(key === "f1" && row.few));
+    rows.sort((a, b) => doubt(a) - doubt(b) || sign * ((a[key] > b[key]) - (a[key] < b[key])) || (key === "f1" ? b.evidence - a.evidence : 0));
     const sought = rows.find((row) => row.id === query) ?? (query && rows.find((row) => bench.searchable(row.id) === bench.searchable(query)));
     return sought ? [{ ...sought, sought: true }, ...rows.filter((row) => row !== sought)] : rows;
   };
@@ -48,12 +51,12 @@
 
   function tableRow(row, current) {
     const link = element("a", { href: bench.link({ rna: row.id, page: "" }), onclick: () => byId("rna-name").focus() }, row.id);
-    const f1 = [row.unanswered ? element("span", { className: "ci" }, "not predicted ") : "", bench.number(row.f1)];
-    const numbers = { length: [count(row.length)], knotted: [count(row.knotted)], f1 };
+    const remark = row.unanswered ? "not predicted" : row.few && "too few bases";
+    const cell = ({ dataset: { key }, className }) => element("td", { className },
+      key === "f1" ? bench.number(row.f1) : key === "family" ? row.family || "–" : count(row[key]),
+      key === "f1" && remark ? element("small", {}, remark) : "");
     return element("tr", row.index === current ? { className: "current", ariaCurrent: "true" } : {},
-      element("th", { scope: "row" }, link),
-      element("td", {}, row.family || "–"),
-      ...headers.slice(2).map(({ dataset }) => element("td", { className: "num" }, ...numbers[dataset.key])));
+      element("th", { scope: "row" }, link), ...headers.slice(1).map(cell));
   }
 
   // Until the reader turns a page, the list shows the one that holds the RNA they chose.

@@ -70,21 +70,23 @@
   // Loads what the view needs, and returns a function that shows it.
   bench.prepareRnaView = async (folder, rnas, index, chosen, why) => {
     const numbers = [...new Set([chosen.model, ...stacked()])].map((key) => rnas.models.indexOf(key)).filter((number) => number >= 0);
-    const [file, ...scores] = await Promise.all([
-      rnas.rnasPerFile && bench.load(`${folder}/structures-${Math.floor(index / rnas.rnasPerFile)}.js`),
-      ...numbers.map((number) => bench.loadScores(folder, number, chosen.scoring)),
+    const ofThisRna = async (file) => (await bench.load(`${folder}/${file}-${Math.floor(index / rnas.rnasPerFile)}.js`))[index % rnas.rnasPerFile];
+    const [[sequence, truth], predictions, scores] = await Promise.all([
+      rnas.rnasPerFile ? ofThisRna("truths") : [],
+      Promise.all(numbers.map((number) => (rnas.drawn[number] ? ofThisRna(`predicted-${number}`) : []))),
+      Promise.all(numbers.map((number) => bench.loadScores(folder, number, chosen.scoring))),
     ]);
-    const [sequence, truth, structures, unpaired] = file ? file[index % rnas.rnasPerFile] : [];
+    const scored = rnas.bases && `${rnas.bases[index]} bases scored`;
     const knotted = rnas.knotted[index] ? `${rnas.knotted[index]} pseudoknotted pairs` : "";
-    const facts = [`${rnas.length[index]} nt`, rnas.families[rnas.family[index]][0], knotted].filter(Boolean).join(", ");
+    const facts = [`${rnas.length[index]} nt`, rnas.families[rnas.family[index]][0], knotted, scored].filter(Boolean).join(", ");
     const rna = { id: rnas.id[index], isOfPairs: rnas.truth === "pairs", sequence, truth, facts: `${facts}; ${rnas.task}` };
     const models = numbers.map((number, at) => ({
       key: rnas.models[number],
       title: rnas.titles[number],
       drawn: rnas.drawn[number],
       runs: rnas.runs[number],
-      structure: structures?.[number],
-      unpaired: unpaired?.[number],
+      structure: predictions[at][0],
+      unpaired: predictions[at][1],
       unpairedFrom: rnas.unpairedFrom[number],
       score: scores[at].scores[index],
     }));
@@ -99,9 +101,9 @@
       menu.replaceChildren(new Option("Choose…", ""), ...others);
       byId("stack").hidden = true;
       for (const entry of document.querySelectorAll(".arc-legend [data-kind]")) {
-        entry.hidden = bench.arcVerdicts[chosen.scoring]?.includes(entry.dataset.kind) === false;
+        entry.hidden = rna.isOfPairs && !bench.arcVerdicts[chosen.scoring].includes(entry.dataset.kind);
       }
-      if (file) byId("zoom").checked = zoomed;
+      if (sequence) byId("zoom").checked = zoomed;
       showPanels(models.map((model, at) => panel(rna, model, { ...view, removable: at > 0 })), sameRna);
     };
   };

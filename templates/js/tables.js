@@ -9,7 +9,7 @@
     return doubt(a) - doubt(b) || sign * (a.dataset.value - b.dataset.value);
   }
 
-  // An order is a column's key, after a minus if it descends. Older links give the column's number instead.
+  // An order is a column's key or number, after a minus if it descends.
   function parseOrder(order, keys) {
     const name = order.replace(/^-/, "");
     const column = keys.includes(name) ? keys.indexOf(name) : Number(name) - 1;
@@ -32,6 +32,8 @@
       const heading = header.querySelector(".heading") ?? header;
       heading.append(bench.element("button", { type: "button", onclick }, ...heading.childNodes));
     });
+    const note = bench.element("p", { className: "caption", hidden: true }, `Groups of fewer than ${table.dataset.tooFew} sort last either way, since their scores are mostly chance.`);
+    if (table.dataset.tooFew) table.closest(".table").prepend(note);
     let shown = "";
     bench.watch(() => {
       const wanted = bench.state().get(stateKey) ?? "";
@@ -39,6 +41,7 @@
       shown = wanted;
       const order = parseOrder(wanted, keys);
       headers.forEach((header) => header.removeAttribute("aria-sort"));
+      note.hidden = !order || !table.querySelector(`td:nth-child(${order.column + 1})[data-few]`);
       if (order) headers[order.column].ariaSort = order.sign > 0 ? "ascending" : "descending";
       const byColumn = (a, b) => (order ? compareCells(a.cells[order.column], b.cells[order.column], order.sign) : 0);
       for (const [body, rows] of groups) body.append(...rows.toSorted(byColumn));

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
+from browsing import delivered
 from helpers import ROOT, TOY_TASK, bench, files_in, result, run_config, write, write_table
 from sample import NASTY_FAMILY, NASTY_MODEL
 from scipy import stats
@@ -108,7 +109,7 @@ def test_the_drop_is_paired_by_family(site, sample):
 
 
 def test_every_folds_curves_are_drawn_apart_under_one_legend_entry(site, sample):
-    _, part = json.loads((site / "models/one-hot-3.parts/curves-unseen.js").read_text()[len("bench.deliver(") : -3])
+    part = delivered(site / "models/one-hot-3.parts/curves-unseen.js")
     scripts = re.findall(r'<script type="application/json">(.*?)</script>', part)
     training = result("one-hot-3", "unseen", sample)["training"]
     (traces,) = (
@@ -181,7 +182,9 @@ def test_one_model_with_no_families_and_no_structures():
     assert_links_hold("site")
     assert "It is the only candidate there." in Page("site/index.html").text
     assert "needs two complete results" in Page("site/tasks/toy/compare.html").text
-    assert "bench run-all --task toy --model rnafold makes them" in Page("site/models/rnafold.html").text
+    assert all(
+        "bench restore puts them" in Page(f"site/{path}.html").text for path in ("models/rnafold", "tasks/toy/rnas")
+    )
 
 
 def test_results_on_different_test_sets_never_share_a_board(toy):
@@ -200,11 +203,12 @@ def test_results_on_different_test_sets_never_share_a_board(toy):
 def test_private_structures_stay_off_the_site_and_out_of_git(toy):
     def published():
         build_site()
-        return b"".join(data for name, data in files_in("site").items() if "plotly" not in name).decode()
+        texts = [data.decode() for name, data in files_in("site").items() if not name.startswith("assets/")]
+        return "".join(texts) + str([delivered(path) for path in Path("site").glob("[mt]*/**/*.js")])
 
     run_config(TOY_TASK + "[models.rnafold]\npublish_structures = false\n")
     text = published()
-    assert toy[0].sequence in text and 'class="predicted' not in text and '",[null]]' in text
+    assert toy[0].sequence in text and 'class="predicted' not in text and not list(Path("site").rglob("predicted-*"))
     assert not Path("results/toy/folds").exists()
     run_config(TOY_TASK + "publish_structures = false\n[models.rnafold-mea]\n")
     text = published()

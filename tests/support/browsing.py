@@ -1,7 +1,10 @@
 """Fixtures for tests that open the site in a real browser."""
 
+import json
 import os
 import shutil
+import zlib
+from base64 import b64decode
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -85,6 +88,13 @@ def varied_site(varied_results):
 @pytest.fixture
 def varied(visit, varied_site):
     return partial(visit, base=varied_site.as_uri())
+
+
+def delivered(script):
+    """The value that one of a site's data scripts holds."""
+    function, _, argument = Path(script).read_text().partition("(")
+    _, value = json.loads(argument.removesuffix(");\n"))
+    return json.loads(zlib.decompress(b64decode(value))) if function == "bench.unpack" else value
 
 
 def models(page):

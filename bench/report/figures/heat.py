@@ -8,7 +8,7 @@ from bench.analysis.breakdowns import Breakdown
 from bench.analysis.groups import Means, family_labels
 from bench.report import links
 from bench.report.writer import Download, Writer
-from bench.tables import Column, Table
+from bench.tables import Table
 from bench.tables.breakdown import breakdown_table
 
 Filters = Mapping[str, Mapping[str, str]]  # by a row's label: what shows its RNAs in the explorer
@@ -18,6 +18,7 @@ def long_form(rows: Means, name: str, field: str) -> list[dict[str, object]]:
     """One row for each group and model."""
     return [
         {name: label, "model": model, "n": cell.n, field: cell.value, "ci_low": cell.low, "ci_high": cell.high}
+        | {"not_predicted": cell.unpredicted}
         for label, means in rows.items()
         for model, cell in means.items()
     ]
@@ -55,8 +56,9 @@ def breakdown_download(site: Writer, found: Breakdown, filters: Filters | None =
 
 
 def _with_types(families: Table, board: Board) -> Table:
+    """Each type stands beneath its family's name, which leaves a phone room for a score."""
     labels = family_labels(board)
     types = dict(zip(labels.family, labels.type, strict=True))
     name, *others = families.columns
     rows = [{**row, "type": types[row["family"]]} for row in families.rows]
-    return replace(families, rows=rows, columns=[name, Column("type", "Rfam type"), *others])
+    return replace(families, rows=rows, columns=[replace(name, note="type"), *others])

@@ -3,8 +3,7 @@
 from itertools import combinations
 
 from bench.analysis.board import Board
-from bench.report.links import task_path
-from bench.report.pages.explorer import display_name
+from bench.report.links import display_name, task_path
 from bench.report.sections.leak_filters import leak_filters
 from bench.report.sections.paired_tests import write_test_data
 from bench.report.writer import Writer
@@ -45,7 +44,7 @@ def _every_pair(board: Board) -> Table:
         p_values = {"p": test.difference.p, "holm_p": test.corrected_p, "corrected_over": test.scope}
         rows.append(names | _DIFFERENCE.of_test(test.difference) | p_values | {"n": test.difference.n})
     headings = {row["corrected_over"]: f"Holm-corrected over {row['corrected_over']}" for row in rows}
-    size = Column("n", "Families" if board.headline.unit == "family" else "RNAs", "count")
+    size = Column("n", board.task.families_are.capitalize() if board.headline.unit == "family" else "RNAs", "count")
     caption = f"{board.label}: paired tests of {board.headline.label}"
     notes = ["Intervals are 95 %, and are not corrected. The compare page gives each pair’s cautions."]
     if any(mark(board, result) for result in board.ranked):

@@ -10,6 +10,7 @@ from bench.report.figures.row_plot import PlotRow, RowPlot
 from bench.report.links import task_path
 from bench.report.sections.leak_filters import ANY_MODEL, LeakFilter, leak_filters
 from bench.report.writer import Download, Writer
+from bench.tables.inputs import inputs_table
 from bench.tables.leaderboard import leaderboard, score_axis
 from bench.tables.metrics import other_metrics
 from bench.wording.numbers import counted
@@ -20,10 +21,12 @@ def _ranking(site: Writer, board: Board, view: View, subject: str, suffix: str) 
     table = leaderboard(board, view, subject)
     download = site.downloads(task_path(board, f"tables/leaderboard-{view.key}{suffix}"), table)
     titles = {result.model.name: marked(board, result) for result in board.ranked}
-    ranked = [row for row in table.records if row["rank"]]
+    ranked = [row for row in table.records if row["rank"] and row[view.field] is not None]
     rows = [PlotRow(titles[row["model"]], row[view.field], row["ci_low"], row["ci_high"]) for row in ranked]
     plot = RowPlot(download.file_name, rows, score_axis(board, view), f"{view.label}, with 95 % interval", subject)
-    return {"view": view, "download": download, "plot": plot}
+    gains = inputs_table(board, view, subject)
+    inputs = gains and site.downloads(task_path(board, f"tables/inputs-{view.key}{suffix}"), gains)
+    return {"view": view, "download": download, "plot": plot, "inputs": inputs}
 
 
 def _other_metrics(site: Writer, board: Board, subject: str, suffix: str) -> Download | None:

@@ -1,5 +1,6 @@
 """The RNAs that stand for a model on its page and on the front page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,6 @@ import numpy as np
 from bench.analysis.board import Board
 from bench.report.figures.arcs import Diagram
 from bench.report.structures import Structures
-from bench.results.records import Structure
 from bench.results.schema import Result
 from bench.scoring.counts import Values
 from bench.structure.dotbracket import from_compact
@@ -21,11 +21,12 @@ class Example:
     id: str
     length: int
     f1: float
-    drawn_from: tuple[str, Structure, Structure] | None  # the sequence, the reference and the prediction
+    draw: Callable[[], Diagram | None]
 
     @cached_property
     def diagram(self) -> Diagram | None:
-        return self.drawn_from and Diagram(self.drawn_from[0], *map(from_compact, self.drawn_from[1:]))
+        """None if the site has no structures of this RNA and model."""
+        return self.draw()
 
 
 def _worst_first(board: Board, result: Result) -> tuple[list[int], Values]:
@@ -36,10 +37,14 @@ def _worst_first(board: Board, result: Result) -> tuple[list[int], Values]:
 
 
 def _example(index: int, scores: Values, board: Board, result: Result, structures: Structures) -> Example:
-    name, drawing = board.ids[index], None
-    if predicted := structures.predicted.get(result.model.name, {}).get(name):
-        drawing = structures.sequence[name], structures.reference[name], predicted
-    return Example(name, int(board.counts["length"][index]), float(scores[index]), drawing)
+    name = board.ids[index]
+
+    def draw() -> Diagram | None:
+        if (predicted := structures.predicted(result, index)) is None:
+            return None
+        return Diagram(structures.sequence[name], from_compact(structures.reference[name]), from_compact(predicted))
+
+    return Example(name, int(board.counts["length"][index]), float(scores[index]), draw)
 
 
 def examples(board: Board, result: Result, structures: Structures) -> list[Example]:

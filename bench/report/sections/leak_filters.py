@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from bench.analysis.board import Board
 from bench.analysis.views import View
-from bench.report.pages.explorer import display_name
+from bench.report.links import display_name
 from bench.wording.numbers import counted
 
 ANY_MODEL = "*"  # no model can have this name
@@ -31,10 +31,10 @@ class LeakFilter:
 
 @lru_cache(maxsize=1)  # a task's pages are written one after another, and share the boards
 def leak_filters(board: Board) -> list[LeakFilter]:
-    """One for each set that some model leaks, and one for their union.
+    """One for each set that some model leaks, and one for their union. The largest comes first.
 
     A leaderboard for each of them, in every view, grows with the square of the models. So they come in full only where
-    a few models brought training sequences of their own. Otherwise each has the headline view.
+    a few of the user's own models brought training sequences. Otherwise each has the headline view.
     """
     keys: defaultdict[frozenset[str], list[str]] = defaultdict(list)
     for result in board.complete:
@@ -42,16 +42,16 @@ def leak_filters(board: Board) -> list[LeakFilter]:
             keys[leaked].append(result.model.name)
     if keys:
         keys[frozenset().union(*keys)].append(ANY_MODEL)
-    in_full = 0 < sum(bool(one.leakage and one.leakage.leaked) for one in board.complete) <= MOST_IN_FULL
+    own = [one for one in board.complete if one.leakage and one.leakage.leaked and not one.model.built_in]
     return [
         LeakFilter(
             its_keys,
             f"{len(ids):,} leaked to {_whom(board, its_keys)}",
             ids,
             board.without(ids) if len(ids) < len(board.ids) else None,
-            in_full,
+            0 < len(own) <= MOST_IN_FULL,
         )
-        for ids, its_keys in keys.items()
+        for ids, its_keys in sorted(keys.items(), key=lambda item: -len(item[0]))
     ]
 
 

@@ -5,13 +5,13 @@ from typing import Any
 from bench.analysis.audits import closeness
 from bench.analysis.board import Board
 from bench.analysis.breakdowns import Breakdown, breakdown
+from bench.analysis.groups import TINY
 from bench.report.figures import plots
 from bench.report.figures.heat import breakdown_download
 from bench.report.figures.labels import legend
 from bench.report.writer import Writer
 from bench.results.schema import TrainingSet
 from bench.tables import Column, Table
-from bench.tables.breakdown import TINY
 from bench.wording.audits import CLOSE
 
 MOST_LINES_SHOWN = 6

@@ -10,13 +10,12 @@ from typing import Any
 
 from bench.analysis.board import ALONE, Board
 from bench.analysis.views import View
-from bench.report.links import task_path
-from bench.report.pages.explorer import display_name
+from bench.report.links import display_name, task_path
 from bench.report.sections.leak_filters import leak_filters
 from bench.report.writer import Writer
 from bench.results.schema import Result
 from bench.scoring.paired import ALPHA, FEW_FAMILIES
-from bench.scoring.reactivity import SUMS
+from bench.scoring.reactivity import POOLED
 from bench.wording import verdicts
 from bench.wording.training import mark
 
@@ -32,7 +31,7 @@ def write_test_data(site: Writer, board: Board) -> None:
         "models": [result.model.name for result in board.results],
         "titles": [display_name(result.model) for result in board.results],
         "views": {view.key: {"name": view.score_name, "range": view.metric.range} for view in board.views},
-        "sentences": verdicts.SENTENCES,
+        "sentences": verdicts.sentences(board),
         "alone": ALONE,
         "alpha": ALPHA,
         "fewFamilies": FEW_FAMILIES,
@@ -69,7 +68,7 @@ def _model(board: Board, result: Result) -> dict[str, Any]:
         "cautionsAgainst": [verdicts.pair_cautions(board, view, (result, other), LETTERS) for other in board.results],
         "spreads": {one.key: asdict(spread) for one in board.views if (spread := board.spread(result, one))},
         "spreadUnknown": verdicts.spread_unknown(board, result, view),
-        "sums": [[run[name].tolist() for name in (*SUMS, "answered")] for run in runs] or None,
+        "sums": [[run[name].tolist() for name in POOLED if name in run] for run in runs] or None,
     }
 
 

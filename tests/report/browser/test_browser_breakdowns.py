@@ -20,7 +20,7 @@ def test_pseudoknot_recall_gives_its_n_and_nothing_to_a_nested_structure(crowded
 
 def test_all_families_are_in_one_table_that_can_be_searched_and_saved(crowded):
     page = crowded("tasks/own/breakdowns")
-    families = page.locator("#by-family tbody tr:visible th")
+    families = page.locator("#by-family tbody tr:visible th a")
     expect(families).to_have_count(36)
     page.get_by_label("Search").fill("5s rrna")
     expect(families).to_have_text(["5S_rRNA (RF00001)"])
@@ -34,11 +34,10 @@ def test_all_families_are_in_one_table_that_can_be_searched_and_saved(crowded):
     expect(page.locator("select[name=family]")).to_have_value(rows[0]["family"])
 
 
-def test_a_link_to_a_released_section_of_families_opens_its_type(crowded):
-    page = crowded("tasks/own/breakdowns")
-    section = page.locator("option[value='Gene; tRNA']").get_attribute("data-section")
-    page = crowded("tasks/own/breakdowns", {"toggle": section})
-    expect(page.locator("#by-family tbody tr:visible th")).to_have_text(["tRNA (RF00005)"])
+def test_a_link_opens_the_families_of_one_type(crowded):
+    page = crowded("tasks/own/breakdowns", {"type": "Gene; tRNA"})
+    expect(page.locator("#by-family tbody tr:visible th a")).to_have_text(["tRNA (RF00005)"])
+    expect(page.locator("#family-filters output")).to_have_text("1 of 36 families")
 
 
 def test_a_heat_table_keeps_its_headings_in_view_and_apart(crowded):
@@ -72,8 +71,9 @@ def test_either_way_the_families_that_are_too_small_sort_last(varied):
     for order in ("descending", "ascending"):
         page.locator("#by-family").get_by_role("button", name="first").click()
         expect(page.locator("#by-family th[aria-sort]")).to_have_attribute("aria-sort", order)
-        too_few = [size.endswith("*") for size in sizes.all_inner_texts()]
+        too_few = [size.endswith("(few)") for size in sizes.all_inner_texts()]
         assert too_few == sorted(too_few) and len(set(too_few)) == 2
+        expect(page.get_by_text("Groups of fewer than 10 sort last").first).to_be_visible()
 
 
 def test_a_link_to_a_section_opens_at_it(crowded):

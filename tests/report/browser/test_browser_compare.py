@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from bench import build_site, load_results
 from bench.analysis.sources import read_boards
-from bench.report.pages.explorer import display_name
+from bench.report.links import display_name
 from bench.report.sections.leak_filters import leak_filters
 from bench.results.store import Store
 from bench.scoring.paired import Spread, difference
@@ -88,7 +88,7 @@ def test_leaked_rnas_are_left_out_for_both_models(compare, project):
     assert RNAS[1].id in leaked and len(kept) > 2
     a, b = (np.mean([f1(model, index) for index in kept]) for model in ("other", "mine"))
     page = compare(a="other", b="mine")
-    page.get_by_label("RNAs to leave out").select_option("mine")
+    page.get_by_label("Test RNAs").select_option("mine")
     expect(page.locator("#finding")).to_contain_text(f"A {a:.3f} minus B {b:.3f}: {a - b:+.3f}")
     expect(page.locator("#scatter .point")).to_have_count(len(kept))
     expect(page.locator("#extremes")).not_to_contain_text(RNAS[1].id)
@@ -150,8 +150,8 @@ def test_the_browsers_test_is_scipys_at_every_size(compare):
     dice, page = np.random.default_rng(0), compare()
     for sizes in ([1, 1], [200, *[5] * 19], [80, 15, 5], [1] * 5000, list(range(1, 60))):
         codes = np.repeat(np.arange(len(sizes)), sizes)
-        scores, spread = dice.random((2, len(codes))) + np.array([[0.02], [0]]), Spread(0.01, 5, 1, "floor")
-        for spreads in ([None, None], [spread, spread], [spread, Spread(0.03, 3, 3, "own")]):
+        scores, spread = dice.random((2, len(codes))) + np.array([[0.02], [0]]), Spread(0.01, 5, 1)
+        for spreads in ([None, None], [spread, spread], [spread, Spread(0.03, 3, 3)], [Spread(0.02, 2, 2), None]):
             models = [
                 {"scores": row.tolist(), "spread": one and asdict(one)}
                 for row, one in zip(scores, spreads, strict=True)

@@ -26,7 +26,7 @@ def test_it_opens_on_the_model_pages_median_with_the_search_in_view(visit):
     expect(page.locator("#rna-name")).to_have_text(median)
     expect(page.get_by_label("Search")).to_be_in_viewport(ratio=1)
     expect(page.locator("#rnas tbody tr").first).to_contain_text("not predicted")
-    assert page.locator("#rnas thead th:visible").count() == 5
+    assert page.locator("#rnas thead th:visible").count() == 6
     expect(visit(EXPLORER, {"model": "guess", "sort": "f1"}).locator("#rna-name")).to_have_text("hairpin-02")
 
 

@@ -18,10 +18,12 @@ pytestmark = pytest.mark.xdist_group("site")
 def test_a_leaderboard_says_what_a_reader_must_know(crowded):
     page = crowded("tasks/own/index")
     expect(page.locator(".caveats")).to_have_text(CAVEAT)
-    assert [row_of(page, one).locator("td").first.inner_text() for one in ("exact", "exact-but-one")] == ["1", "2 ="]
-    notes = page.locator(".ranking:visible .caption")
-    expect(notes).to_contain_text("(a) elsewhere; (b) 20 sequences of its own")
-    expect(row_of(page, "leaky").locator(".training_mark")).to_have_text("b")
+    assert [row_of(page, one).locator("td").first.inner_text() for one in ("exact", "exact-but-one")] == [
+        "1",
+        "2 (tied)",
+    ]
+    expect(row_of(page, "leaky")).to_contain_text("20 sequences of its own")
+    assert set(page.locator("main sup").all_inner_texts()) == {"†"}
     page = crowded("tasks/computed/index")
     assert models(page)[-1] == "rnafold"
     expect(row_of(page, "rnafold")).to_contain_text("unranked: built on ViennaRNA")
@@ -37,7 +39,7 @@ def test_sorting_by_keyboard_stays_within_leagues_and_has_a_link(visit):
     page.reload()
     assert models(page) == ["rnafold-mea", "rnafold", "oracle", "guess", "one-hot-3"]
     expect(page.locator("table.board:visible th[aria-sort]")).to_have_attribute("aria-sort", "descending")
-    assert models(visit("tasks/unseen/index", {"sort": "-2"})) == models(page)  # as the first release wrote it
+    assert models(visit("tasks/unseen/index", {"sort": "-2"})) == models(page)  # by the column's number
 
 
 def test_sorting_keeps_its_column_when_a_switch_adds_another(visit):
@@ -55,7 +57,7 @@ def test_the_switches_change_the_scores_and_move_the_ranks(visit, sample):
     page.get_by_role("radio", name="RNAs").check()
     page.reload()
     expect(row_of(page, "guess")).to_contain_text(f"{metrics['bp_f1_slip']['value']:.3f}")
-    expect(row_of(page, "guess").locator(".moved")).to_have_text("▲1")
+    expect(row_of(page, "guess").locator("td").first).to_contain_text("up 1")
     assert not any("plotly" in url for url in page.requested)
 
 
