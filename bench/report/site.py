@@ -31,15 +31,12 @@ def _without_collecting_garbage() -> Iterator[None]:
 
 @_without_collecting_garbage()
 def build(
-    store: Store, out: Path, *, with_reference: bool = False, restrict: Callable[[Result], None] | None = None
+    store: Store, out: Path, *, with_reference: bool = False, restrict: Callable[[list[Result]], list[Result]] = list
 ) -> Path:
-    """Returns the path of the first page. `restrict` takes out of each result what must not be shown."""
+    """Returns the path of the first page. `restrict` takes out of the results what must not be shown."""
     if with_reference:
         store = StoreWithReference(store.root)
-    tasks = read_boards(store, with_reference=with_reference)
-    if restrict:
-        for result in (result for board in tasks for result in board.results):
-            restrict(result)
+    tasks = read_boards(store, with_reference=with_reference, restrict=restrict)
     with replacing(out, store) as folder:
         site = Writer(folder, tasks, store, site_pages=SITE_PAGES, task_pages=TASK_PAGES)
         for board in tasks:
