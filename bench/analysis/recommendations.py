@@ -1,30 +1,33 @@
-"""Which model to use: the questions that the front page answers, and the task and the model that answer each."""
+"""What to fold an RNA with: the front page's questions, and the task and the program that answer each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, get_args
+
+import numpy as np
 
 from bench.analysis.audits import closeness
 from bench.analysis.board import Board
 from bench.analysis.contest import by_name
-from bench.analysis.ranking import league
 from bench.results.schema import Result
 
 Relatives = Literal["seen", "unseen"]
-# "any" stands in for the first two where no task says whether its RNAs have relatives in training.
-Question = Literal["unseen", "seen", "any", "representation"]
-Objection = Literal["leaked", "imported", "control"]
+# The reader has only the sequence, a relative's structure, SHAPE data, an RNA with a pseudoknot, or a long one.
+Question = Literal["unseen", "seen", "shape", "pseudoknots", "long-rnas"]
+Objection = Literal["leaked", "imported", "trained"]
+
+LEAST_KEPT = 0.25  # of a task's RNAs, when the leaked ones are left out
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    board: Board
+    board: Board  # without its leaked RNAs
     result: Result
-    rivals: list[Result]  # the others that bench ran and that did not train on the test RNAs
+    rivals: list[Result]  # the other programs that could have been the answer
     tied: list[Result]  # those of them that the paired test does not tell from it
-    passed_over: dict[Objection, Result]  # for each objection, the best of those that score at least as high
-    beaten_on: dict[Board, Result]  # the question's other tasks on which a candidate is significantly better
+    passed_over: dict[Objection, Result]  # for each objection, the best model that scores higher
+    beaten_on: dict[Board, Result]  # the question's other tasks on which a rival is significantly better
 
 
 def has_real_structures(board: Board) -> bool:
@@ -34,7 +37,7 @@ def has_real_structures(board: Board) -> bool:
 def relatives(board: Board) -> Relatives | None:
     """Whether the test RNAs have relatives in training: by the task's design, or else by its audit."""
     task = board.task
-    if not has_real_structures(board):
+    if not has_real_structures(board) or task.speaks_for:
         return None
     if task.counterpart or task.split in ("family", "clan", "similarity") or task.settings.get("relatives") == "unseen":
         return "unseen"
@@ -49,70 +52,94 @@ def relatives(board: Board) -> Relatives | None:
     return None
 
 
-def can_be_run(result: Result) -> bool:
-    """Bench ran the model itself, and did not just read its predictions."""
-    return result.model.kind not in ("published", "predictions")
+def copies(result: Result) -> bool:
+    return result.model.role in ("lookup", "lookup-baseline")
 
 
-def answers(boards: Sequence[Board]) -> dict[Question, Recommendation | None]:
-    """None where no result speaks to a question."""
-    real = [board for board in boards if has_real_structures(board)]
-    kinds = {board: relatives(board) for board in real}
-    found: dict[Question, Recommendation | None] = {
-        kind: _answer(kind, [board for board in real if kinds[board] == kind]) for kind in ("unseen", "seen")
-    }
-    if not any(found.values()) and (general := _answer("any", real)):
-        found = {"any": general}
-    # Few tasks are run with every encoder, so the fullest comes first, and then one of unseen families.
-    merit = {board: (len(_contenders("representation", board)), kinds[board] == "unseen") for board in real}
-    return found | {"representation": _answer("representation", real, merit)}
+def is_imported(result: Result) -> bool:
+    """Whether bench only read its predictions, and did not run the model."""
+    return result.model.kind in ("published", "predictions")
+
+
+def without_leaks(board: Board, league: str = "predictor") -> Board:
+    """The board less the RNAs that a league's training leaks. A model that leaks nearly all of them keeps its leaks."""
+    left_out: frozenset[str] = frozenset()
+    for leaked in sorted((_leaks(board, one) for one in board.in_league(league)), key=len):
+        if len(left_out | leaked) <= (1 - LEAST_KEPT) * len(board.ids):
+            left_out |= leaked
+    return board.without(left_out) if left_out else board
+
+
+def answers(boards: Sequence[Board]) -> dict[Question, Recommendation]:
+    """For the questions that some task can answer."""
+    found = {question: _answer(question, boards) for question in get_args(Question)}
+    return {question: answer for question, answer in found.items() if answer}
+
+
+def evidence(board: Board) -> tuple[bool, float, int, int]:
+    """Of two tasks that test the same thing, the greater is the one to go by."""
+    length = float(np.median(board.counts["length"])) if board.task.speaks_for == "long-rnas" else 0
+    return not board.task.demonstration, length, len(board.widest.families.name), len(board.ids)
+
+
+def _leaks(board: Board, result: Result) -> frozenset[str]:
+    exposure = board.exposure(result)
+    return exposure.identical.union(exposure.leaked or ())
+
+
+def _speaks_to(question: Question, board: Board) -> bool:
+    if question in ("pseudoknots", "long-rnas"):
+        return board.task.speaks_for == question
+    if question == "seen":
+        return relatives(board) == "seen"
+    return question == "shape" or not board.task.speaks_for
+
+
+def _league(question: Question) -> str:
+    return "predictor+reactivity" if question == "shape" else "predictor"
 
 
 def _contenders(question: Question, board: Board) -> list[Result]:
-    """Best first, without the controls. An RNA with no relative has nothing to copy from."""
-    aside = {"control", "lookup", "lookup-baseline"} if question == "unseen" else {"control"}
-    return [one for one in _league(question, board) if one.model.role not in aside]
-
-
-def _league(question: Question, board: Board) -> list[Result]:
-    return [one for one in board.ranked if (league(one) == "probe") == (question == "representation")]
+    """Best first. Only a reader who knows a relative's structure has something to copy."""
+    found = (one for one in board.in_league(_league(question)) if one.model.role != "control")
+    return [one for one in found if question == "seen" or not copies(one)]
 
 
 def _objection(board: Board, result: Result) -> Objection | None:
-    if board.exposure(result).trained_on_test_rnas:
+    """Why it cannot be an answer. `bench fold` runs only a model that needs no training."""
+    if _leaks(board, result) or board.exposure(result).trained_on_test_rnas:
         return "leaked"
-    if not can_be_run(result):
+    if is_imported(result):
         return "imported"
-    return "control" if result.model.role == "control" else None
+    return "trained" if result.training else None
 
 
 def _candidates(question: Question, board: Board) -> list[Result]:
-    return [one for one in _contenders(question, board) if not _objection(board, one)]
+    found = [one for one in _contenders(question, board) if not _objection(board, one)]
+    return found if question != "seen" or any(map(copies, found)) else []
 
 
-def _answer(
-    question: Question, boards: Sequence[Board], merit: dict[Board, tuple[int, bool]] | None = None
-) -> Recommendation | None:
-    candidates = {board: found for board in boards if (found := _candidates(question, board))}
+def _answer(question: Question, boards: Sequence[Board]) -> Recommendation | None:
+    fitting = (one for one in boards if has_real_structures(one) and _speaks_to(question, one))
+    fair = (without_leaks(board, _league(question)) for board in fitting)
+    candidates = {board: found for board in fair if (found := _candidates(question, board))}
     if not candidates:
         return None
 
-    def evidence(board: Board) -> tuple[object, ...]:
-        contested = len(candidates[board]) > 1
-        size = len(board.widest.families.name), len(board.ids)
-        return not board.task.demonstration, contested, merit and merit[board], size
+    def merit(board: Board) -> tuple[object, ...]:
+        real, *size = evidence(board)
+        return real, len(candidates[board]) > 1, relatives(board) == "unseen", relatives(board) != "seen", *size
 
-    board = max(candidates, key=evidence)
-    best, *others = candidates.pop(board)
-    controls = [one for one in _league(question, board) if _objection(board, one) == "control"]
-    rivals = others + controls
+    board = max(candidates, key=merit)
+    best, *rivals = candidates.pop(board)
     passed_over: dict[Objection, Result] = {}
-    for one in _league(question, board):
-        if one.headline().value >= best.headline().value and (objection := _objection(board, one)):
-            passed_over.setdefault(objection, one)
-    others_of_its_kind = {other: found for other, found in candidates.items() if not other.task.demonstration}
+    for one in takewhile(lambda one: one is not best, _contenders(question, board)):
+        passed_over.setdefault(_objection(board, one) or "leaked", one)
     beaten_on = {
-        other: leader for other, found in others_of_its_kind.items() if (leader := _better_than(best, other, found))
+        other: better
+        for other, found in candidates.items()
+        if not other.task.demonstration and (relatives(other) == "seen") == (relatives(board) == "seen")
+        if (better := _better_than(best, other, found))
     }
     tied = [one for one in rivals if not _told_apart(board, best, one)]
     return Recommendation(board, best, rivals, tied, passed_over, beaten_on)

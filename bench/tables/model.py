@@ -1,17 +1,18 @@
-"""The tables of one model: its score on each task, and its training in each fold."""
+"""The tables of one model: its score on each task, its cost, and its training in each fold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from bench.analysis.board import Board
-from bench.analysis.views import MEANS
+from bench.results.records import Cost
 from bench.results.schema import Result
 from bench.tables.columns import Column
 from bench.tables.leaderboard import LEAKED, score_column, score_record, training_record
 from bench.tables.table import Table
 from bench.wording import ranks
 from bench.wording.notes import board_notes
+from bench.wording.numbers import rough
 from bench.wording.training import MARK_NOTE
 
 _BOUNDS = "over_baseline_low", "over_baseline_high"
@@ -38,17 +39,18 @@ def _rank(board: Board, result: Result) -> dict[str, Any]:
 
 def by_task(results: Sequence[tuple[Board, Result]], link: Callable[[Board], str]) -> Table:
     """Each task's headline. `score` holds it whatever its metric, and the metric's own key does too."""
-    views = {board.headline.field: board.headline for board, _ in results}
+    views = {(view := board.ranked_by(one, board.headline)).field: view for board, one in results}
     records = []
     for board, result in results:
-        view, score = board.headline, score_record(board, result, board.headline)
+        view = board.ranked_by(result, board.headline)
+        score = score_record(board, result, view)
         task = {"task": board.name, "title": board.label, "link": link(board)}
         about = {"notes": "; ".join(board_notes(board, result)), "score": score[view.field]}
-        mean = {"mean": view.label if len(views) > 1 else MEANS[view.unit]}
-        over = board.over_baseline(view).get(result.model.name)
+        mean = {"mean": view.label if len(views) > 1 else view.mean_name}
+        over = board.over_baseline(board.headline).get(result.model.name)
         tests = _rank(board, result) | (_OVER_BASELINE.of_test(over.difference, over.corrected_p) if over else {})
         records.append(task | about | score | mean | tests | training_record(board, result))
-    only = results[0][0].headline
+    only = next(iter(views.values()))
     headline = score_column(only, "Score" if len(views) > 1 else only.metric.title, note="mean")
     columns = [
         Column("task", "Task", title="title", note="notes", link="link"),
@@ -59,8 +61,24 @@ def by_task(results: Sequence[tuple[Board, Result]], link: Callable[[Board], str
         Column("training_set", "Trained on", term="training-set"),
     ]
     marks = [MARK_NOTE] if any(record["leak_mark"] for record in records) else []
-    notes = [ranks.RANKING, ranks.TIE_MEANING, _BY_TASK_NOTE, *marks]
+    notes = [ranks.RANKING, _BY_TASK_NOTE, *marks]
     return Table.of(records, columns, f"{results[0][1].model.label} on each task", notes=notes)
+
+
+def cost_table(result: Result, cost: Cost) -> Table:
+    measured = {
+        Column("seconds", "Seconds", "score", label="seconds label"): cost.seconds,
+        Column("times_rnafold", "Times RNAfold’s", "score", label="times label"): cost.times_rnafold,
+        Column("peak_megabytes", "Peak memory, MB", "count", label="memory label"): cost.peak_megabytes,
+    }
+    records: list[dict[str, Any]] = [{"length": f"{length:,} nt"} for length in cost.lengths]
+    for column, values in measured.items():
+        for record, value in zip(records, values, strict=True):
+            record |= {column.key: value, column.label: rough(value)}
+    notes = [f"Processor time for one random RNA, on one thread of {cost.processor}."]
+    notes.append(f"Starting up takes another {rough(cost.start_up_seconds)} s.")
+    notes += [f"It was stopped: {cost.stopped}."] if cost.stopped else []
+    return Table.of(records, [Column("length", "RNA"), *measured], f"What {result.model.label} costs", notes=notes)
 
 
 def training_table(board: Board, result: Result) -> Table:

@@ -3,19 +3,17 @@
 import json
 import random
 import re
-import shutil
 from contextlib import chdir
-from html import unescape
-from pathlib import Path
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
 from helpers import result, run_config, write, write_table
 from pytest import approx
+from sample import words
 from scipy import stats
 
-from bench import build_site
+from bench import build_site, load_results
 from bench.structure import Rna, from_brackets, to_brackets
 
 pytestmark = pytest.mark.xdist_group("front")
@@ -109,10 +107,6 @@ def html(project, page):
     return (project / "site" / f"{page}.html").read_text()
 
 
-def words(markup):
-    return " ".join(unescape(re.sub(r"<[^>]+>", "", markup)).split())
-
-
 def answer(page, key):
     return words(re.search(rf'<section id="answer-{key}">(.*?)</section>', page, re.S)[1])
 
@@ -123,50 +117,42 @@ def headline(project, model, task):
     return stored["metrics"][name]
 
 
-def test_the_answer_for_an_rna_with_a_relative_is_the_best_that_can_be_run_and_did_not_cheat(project):
-    said, score = answer(html(project, "index"), "seen"), headline(project, "copy-nearest", "random")
-    assert said.startswith("If a relative’s structure is known Copy the nearest")
-    assert f"Expect F1 {score['value']:.3f} [{score['ci_low']:.3f}, {score['ci_high']:.3f}]" in said
-    assert "cheat† scores 1.000, but it trained on test RNAs." in said
-    assert "imported scores 1.000, but bench has only its predictions." in said
-
-
-def test_the_answer_for_a_new_rna_names_what_it_cannot_be_told_apart_from(project):
+def test_the_answer_for_a_new_rna_gives_single_rnas_scores_a_command_and_what_it_passed_over(project):
     titles = {"rnafold": "RNAfold", "rnafold-mea": "RNAfold, MEA"}
     best, other = sorted(titles, key=lambda name: -headline(project, name, "apart")["value"])
+    (stored,) = (one for one in load_results(project / "results") if (one.task.name, one.model.name) == ("apart", best))
+    low, typical, high = stored.frame()["bp_f1"].quantile([0.1, 0.5, 0.9])
     said = answer(html(project, "index"), "unseen")
-    assert f"no known relative {titles[best]} " in said
-    assert f"It cannot be told apart from {titles[other]}." in said
+    assert said.startswith(f"You have only the sequence {titles[best]} from its makers")
+    assert f"A typical RNA gets F1 {typical:.2f}; the middle 80 % get {low:.2f} to {high:.2f}." in said
+    assert f"bench fold rna.fa --model {best} " in said and f"its lead over {titles[other]} may be chance" in said
+    assert "cheat† has a mean of 1.00, but its training data holds some of these RNAs." in said
+    assert "imported has a mean of 1.00, but bench has only its predictions" in said
 
 
-def test_a_question_that_no_result_speaks_to_says_so(project):
-    assert "Nothing here can say" in answer(html(project, "index"), "representation")
-    shutil.copytree(project / "results/random", "results/random")
-    for name in ("rnafold", "rnafold-mea", "copy-nearest", "forgetful"):
-        Path(f"results/random/{name}.json").unlink()
-    page = build_site().read_text()
-    assert all("Nothing here can say" in answer(page, key) for key in ("seen", "unseen"))
+def test_a_question_that_no_result_speaks_to_is_not_asked(project):
+    """Nearly every RNA of the random folds has a near copy in training, so nothing fair can be said of copying."""
+    assert re.findall(r'id="answer-(.*?)"', html(project, "index")) == ["unseen"]
 
 
 def test_the_copying_sentence_gives_the_numbers_and_marks_the_leader(project):
     seen, unseen = (headline(project, "copy-nearest", task)["value"] for task in ("random", "apart"))
     assert (
-        f"does not score above every model on this board on random ({seen:.3f} against 1.000 for cheat†). "
-        f"It scores {unseen:.2f} on unseen families."
-    ) in words(html(project, "index"))
+        f"does not score above every model on this board that does not copy, on random ({seen:.3f} against 1.000 for "
+        f"cheat†). It scores {unseen:.2f} on unseen families."
+    ) in words(html(project, "generalisation"))
 
 
 def test_a_claim_against_the_baseline_names_each_exception_with_its_cautions(project):
-    for page in ("index", "generalisation"):
-        said = words(html(project, page))
-        assert "cheat† and imported are significantly better than RNAfold on apart." in said
-        assert "The training data of imported is not declared" in said and "No model is significantly" not in said
+    said = words(html(project, "generalisation"))
+    assert "cheat† and imported are significantly better than RNAfold on apart." in said
+    assert "The training data of imported is not declared" in said and "No folding method" not in said
 
 
 def test_the_orders_on_reactivities_and_on_structures(project):
     models = ("rnafold", "rnafold-mea", "cheat")
     scores = ([headline(project, one, task)["value"] for one in models] for task in ("apart", "probed"))
-    tau, said = stats.kendalltau(*scores).statistic, words(html(project, "index"))
+    tau, said = stats.kendalltau(*scores).statistic, words(html(project, "models"))
     verdict, kept = {1: ("agrees", 3), 0.33: ("only partly agrees", 2)}[round(tau, 2)]
     assert f"3 models on probed {verdict} with their order on apart: {kept} of their 3 pairs" in said
     assert f"τ = {tau:.2f}, and" in said and "cheat: 1.000† and 1.000†‖" in said

@@ -1,6 +1,5 @@
 """Following a model page's "Reproduce it" gives the result again, and keeps private what was private."""
 
-import html
 import os
 import re
 import shlex
@@ -140,6 +139,39 @@ def test_several_runs_of_predictions_are_reproduced(files):
     assert_reproduced()
 
 
+def test_runs_of_one_name_get_a_folder_each(files):
+    write("a/probs", Path("toy.csv").read_text())
+    write("b/probs", "".join(f">{rna.id}\n{rna.sequence}\n{'.' * len(rna.sequence)}\n" for rna in toy_rnas(4)))
+    run_config(TASK + '[models.m]\nkind = "predictions"\npath = ["a/probs", "b/probs"]')
+    (stored,) = api.load_results()
+    stored.model.settings["path"] = ["probs", "probs"]
+    assert tomllib.loads(reproduction(stored)[0])["models"]["m"]["path"] == ["run-1/probs", "run-2/probs"]
+
+
+@pytest.mark.parametrize("match", ["step-0600.csv", "step-600/answers.csv"])
+def test_a_checkpoint_is_reproduced_under_its_own_name(files, match):
+    write(match, Path("toy.csv").read_text())
+    pattern = re.sub(r"\d+", "*", match)
+    run_config(TASK + f'[models.m]\nkind = "predictions"\ncheckpoints = "{pattern}"\ntitle = "Mine"')
+    assert_reproduced()
+
+
+def test_further_inputs_and_what_a_model_depends_on_are_reproduced(files):
+    for rna in toy_rnas(4):
+        write(f"msa/{rna.id}.fa", f">{rna.id}\n{rna.sequence}\n")
+    write("aligned.py", "def fold(sequence, alignment):\n    return [(0, 7)]\n")
+    model = '[models.m]\nkind = "python"\nobject = "aligned:fold"\ninputs = ["alignment"]\ndepends_on = ["*.fa"]'
+    run_config(TASK.replace("seed = 3", 'inputs = { alignment = "msa" }') + model + '\nsequence_only = "rnafold"')
+    assert_reproduced()
+
+
+@pytest.mark.parametrize("reading", ["with_bases = true", 'readout = "dependency"'])
+def test_another_reading_is_reproduced(files, reading):
+    save_checkpoint("checkpoint")
+    run_config(TASK + f'[models.m]\nkind = "huggingface"\nid = "checkpoint"\n{reading}')
+    assert_reproduced()
+
+
 def test_a_built_in_task_stays_private_and_off_the_site():
     run_config("[tasks.starter]\ntest_size = 3\npublish_structures = false\n[models.rnafold]")
     assert_reproduced()
@@ -179,9 +211,10 @@ def test_a_reference_models_command_brings_its_diagrams(monkeypatch):
     monkeypatch.setattr(reference, "_LOCATIONS", [Path("shipped").absolute()])
     Path("bench.toml").unlink()
     page = api.build_site(with_reference=True).parent / "models/one-hot-3.html"
-    notice = re.search(r"no diagrams here.*?<code>(.*?)</code>", page.read_text())
-    write("bench.toml", reproduction(api.load_results(with_reference=True)[0])[0])
-    bench(*shlex.split(html.unescape(notice[1]))[1:])
+    assert "no diagrams here" in page.read_text()
+    config, command = reproduction(api.load_results(with_reference=True)[0])
+    write("bench.toml", config)
+    bench(*shlex.split(command)[1:])
     api.build_site(with_reference=True)
     assert "no diagrams here" not in page.read_text()
 

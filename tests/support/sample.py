@@ -3,9 +3,11 @@
 import csv
 import json
 import random
+import re
 import shutil
 from contextlib import chdir
 from dataclasses import replace
+from html import unescape
 
 import numpy as np
 from helpers import QUICK, run_config, toy_rnas, write, write_table
@@ -16,6 +18,11 @@ NASTY_ID = "</script><img src=x onerror=alert(1)>&amp;"
 NASTY_FAMILY = '=1+1 <b>"50%"</b> _$\\'
 NASTY_MODEL = "<i>guess<b> & co"
 LONG = "(" * 60 + "." * 20 + "[" * 10 + "." * 100 + ")" * 60 + "." * 12 + "]" * 10 + "((((((((....))))))))" * 12
+
+
+def words(markup):
+    """A page's text."""
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", markup)).split())
 
 
 def make_sample(folder):
@@ -64,7 +71,7 @@ LONG_TITLE = "A model with a title far too long for any heading, trained on 5′
 LEAKED = 20  # the first RNAs, which `leaky` trained on
 
 
-def _crowded_rnas():
+def crowded_rnas():
     """Two RNAs from each of 36 Rfam families. Every fourth RNA has a pseudoknot."""
     dice, rnas = random.Random(1), []
     for number in range(72):
@@ -88,7 +95,7 @@ def _write_structures(path, rnas, pairs_of, **columns):
 
 def make_crowded_sample(folder):
     """Many families and models, with titles, a tie for first, pair probabilities and leaked RNAs."""
-    rnas = _crowded_rnas()
+    rnas = crowded_rnas()
     predictions = {
         "exact": lambda one: one.pairs,
         "exact-but-one": lambda one: one.pairs[1:] if one is rnas[0] else one.pairs,
@@ -142,7 +149,7 @@ def mapped_rnas():
     One RNA has no measured base and one has a single one, so neither has a correlation of its own.
     """
     dice = np.random.default_rng(0)
-    for number, one in enumerate(_crowded_rnas()[:18]):
+    for number, one in enumerate(crowded_rnas()[:18]):
         reactivity = dice.exponential(0.8, len(one.sequence))
         reactivity[one.pairs.ravel()] *= 0.15
         reactivity[{7: 0, 8: 2}.get(number, len(reactivity)) :] = np.nan
@@ -151,7 +158,7 @@ def mapped_rnas():
 
 def make_varied_sample(folder):
     """A task of unequal families with a model of several runs and two that leak other RNAs, and one of reactivities."""
-    rnas = [replace(one, family=f"RF{max(1, number // 4 - 2):05}") for number, one in enumerate(_crowded_rnas()[:30])]
+    rnas = [replace(one, family=f"RF{max(1, number // 4 - 2):05}") for number, one in enumerate(crowded_rnas()[:30])]
     rnas[3] = replace(rnas[3], id="X1.1_5-60", family=None)
     rnas[4] = replace(rnas[4], family="RF00050")  # a riboswitch
     rnas.append(Rna(ODD_PAIR, "AGGGGAAAACCCCGAA", from_brackets("(((((....))))).."), "RF00001"))

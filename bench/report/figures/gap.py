@@ -1,12 +1,14 @@
-"""The figure of a gap: each model's score with relatives seen and unseen, and the drop between them."""
+"""The figures of a gap: each model's score with relatives seen and unseen, and the drop between them."""
 
 from collections.abc import Sequence
 
 from bench.analysis.board import Board
 from bench.analysis.contest import by_name
 from bench.analysis.gaps import Gap
+from bench.analysis.recommendations import copies
 from bench.analysis.views import View
 from bench.report.figures.labels import MARK_KEY, distinct_labels
+from bench.report.figures.named_plot import Named, NamedPlot
 from bench.report.figures.row_plot import PlotRow, RowPlot
 from bench.scoring.paired import Spread
 from bench.tables.axis import Axis
@@ -52,3 +54,18 @@ def gap_plot(seen: Board, unseen: Board, gaps: Sequence[Gap], view: View) -> Row
         "drop",
         tuple(line for line, needed in key.items() if needed),
     )
+
+
+def slope_plot(seen: Board, unseen: Board, gaps: Sequence[Gap]) -> NamedPlot | None:
+    """A line for each model that was trained for each side, and one for the baseline. None if none was trained."""
+    shown = [gap for gap in gaps if gap.trained or gap.result.model.role == "baseline"]
+    if not any(gap.trained for gap in shown):
+        return None
+    lines = []
+    for gap, label in zip(shown, distinct_labels([gap.result for gap in shown]), strict=True):
+        title, points = f"{number(gap.seen)} to {number(gap.unseen)}", [(0.0, gap.seen), (1.0, gap.unseen)]
+        style = "copies" if copies(gap.result) else "" if gap.trained else "untrained"
+        lines.append(Named(label, max(marks(seen, unseen, gap)), title, points, style))
+    key = [f"{MARK_KEY}, on one side or both"] if any(line.mark for line in lines) else []
+    ticks, y_title = {"Family seen": 0.0, "Family unseen": 1.0}, "F1, each family weighed the same"
+    return NamedPlot(f"{unseen.name}-seen-against-unseen", lines, ticks, "", y_title, key)

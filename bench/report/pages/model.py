@@ -9,19 +9,20 @@ from bench.analysis.recommendations import has_real_structures
 from bench.report import links
 from bench.report.figures import curves
 from bench.report.figures.errors import error_plots
-from bench.report.figures.layer_plots import layer_parts
+from bench.report.figures.layer_plots import series_parts
 from bench.report.pages.methods import credits
 from bench.report.sections.examples import examples
 from bench.report.sections.family_gaps import ModelGap, model_gaps
-from bench.report.sections.overall import overall_table
+from bench.report.sections.readings import side_by_side
 from bench.report.sections.reproduction import reproduction
 from bench.report.writer import Writer
-from bench.tables.model import by_task, training_table
+from bench.tables.model import by_task, cost_table, training_table
 from bench.wording.notes import PROTOCOLS, board_notes
 from bench.wording.ranks import rank_in_words
 from bench.wording.training import training_in_words
 
 Section = dict[str, Any]  # a model on one task, for model.html
+_FACTS = "code_url", "paper_url", "how_to_install", "parameter_count"  # taken from any result that has them
 
 
 def _telling(section: Section) -> tuple[bool, bool, int, int]:
@@ -32,12 +33,14 @@ def _telling(section: Section) -> tuple[bool, bool, int, int]:
 
 
 def _sections(site: Writer, board: Board) -> Iterator[Section]:
-    layers, errors, structures = layer_parts(site, board), error_plots(board), site.structures(board)
+    series, errors, structures = series_parts(site, board), error_plots(board), site.structures(board)
     for result in board.results:
         config, command = reproduction(result, withheld=structures.withheld)
         yield {
             "board": board,
             "result": result,
+            "view": (view := board.ranked_by(result, board.headline)),
+            "score": board.estimate(result, view) or result.headline(),
             "rank": rank_in_words(board, result),
             "notes": board_notes(board, result),
             "examples": examples(board, result, structures),
@@ -47,7 +50,7 @@ def _sections(site: Writer, board: Board) -> Iterator[Section]:
             "withheld": structures.withheld or not result.model.publish_structures,
             "threshold": curves.threshold_in_words(result.decoding),
             "training": training_table(board, result) if result.training else None,
-            "layers": layers.get(result.model.name),
+            "series": series.get(result.model.name),
             "errors": errors.get(result.model.name),
         }
 
@@ -60,23 +63,22 @@ def _write_model(site: Writer, name: str, sections: list[Section], gaps: list[Mo
         "model.html",
         name=name,
         sections=sections,
+        known={fact: max((getattr(result.model, fact) for _, result in results), key=bool) for fact in _FACTS},
         summary=site.downloads(f"models/tables/{links.slug(name)}-by-task", summary),
         # Published predictions of one method may come from another source on each task.
         credits=credits((board.name, result.model.citation, result.model.licence) for board, result in results),
         trained_on=training_in_words([result for _, result in results]),
         first_shown=max((section for section in sections if section["errors"]), key=_telling, default=None),
         gaps=gaps,
+        readings=side_by_side(results),
+        cost=next((cost_table(result, cost) for board, result in results if (cost := board.cost(result))), None),
         protocols=PROTOCOLS,
     )
 
 
-def write_models(site: Writer) -> None:
-    """Each model's page, and the list of them."""
+def write_model_pages(site: Writer) -> None:
     sections, gaps = defaultdict(list), model_gaps(site)
     for section in (section for board in site.boards for section in _sections(site, board)):
         sections[section["result"].model.name].append(section)
     for name, its_sections in sections.items():
         _write_model(site, name, its_sections, gaps.get(name, []))
-    table = overall_table(site.boards, detailed=True)
-    listing = site.downloads("tables/all-tasks-with-intervals", table) if site.boards else None
-    site.page("models.html", "models.html", listing=listing)

@@ -7,9 +7,10 @@ from bench.report.pages.breakdowns import write_breakdowns
 from bench.report.pages.comparison import write_comparison
 from bench.report.pages.explorer import write_explorer
 from bench.report.pages.generalisation import write_generalisation
+from bench.report.pages.language_models import write_language_models
 from bench.report.pages.leaderboard import write_leaderboard
 from bench.report.pages.methods import write_methods
-from bench.report.pages.model import write_models
+from bench.report.pages.models import write_models
 from bench.report.pages.overview import write_overview
 
 
@@ -21,8 +22,9 @@ class Page(NamedTuple):
 
 SITE_PAGES = [
     Page("index.html", "Overview", write_overview),
-    Page("generalisation.html", "Generalisation", write_generalisation),
     Page("models.html", "Models", write_models),
+    Page("language-models.html", "Language models", write_language_models),
+    Page("generalisation.html", "Generalisation", write_generalisation),
     Page("methods.html", "Methods", write_methods),
 ]
 # One for each task, in the task's folder. These are written from its board.

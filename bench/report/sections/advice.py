@@ -1,95 +1,158 @@
-"""The front page's answers, in words."""
+"""The front page's answers in words: what to fold with, and who leads on a user's own tasks."""
 
-from collections.abc import Sequence
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from markupsafe import Markup, escape
 
 from bench.analysis.board import Board
-from bench.analysis.recommendations import Objection, Question, Recommendation, answers
+from bench.analysis.ranking import LEAGUES, comparable
+from bench.analysis.recommendations import Objection, Question, Recommendation, answers, copies, relatives
+from bench.analysis.views import View
 from bench.report.sections import names
+from bench.report.sections.findings import Finding, in_these_runs
+from bench.results.reference import SUFFIX
 from bench.results.schema import Result
-from bench.wording.numbers import number
-from bench.wording.ranks import few_families
-from bench.wording.verdicts import all_cautions, model_cautions, spread_unknown
+from bench.wording.numbers import counted, gap, listing, number, p_clause
+from bench.wording.verdicts import all_cautions, describe, model_cautions, pair_cautions
+
+FEW_TASKS = 3  # a site with no more says who leads on each
 
 _QUESTIONS: dict[Question, str] = {
-    "unseen": "To fold an RNA that has no known relative",
-    "seen": "If a relative’s structure is known",
-    "any": "To fold an RNA",
-    "representation": "The frozen representation that carries most",
-}
-_NO_PROGRAM = "Nothing here can say. It takes a program that bench runs itself and that did not train on the test RNAs"
-_UNANSWERED: dict[Question, str] = {
-    "unseen": f"{_NO_PROGRAM}, on a task that holds out whole families.",
-    "seen": f"{_NO_PROGRAM}, on a task whose test RNAs have relatives in training.",
-    "representation": "Nothing here can say. It takes a probed encoder that did not train on the test RNAs.",
+    "unseen": "You have only the sequence",
+    "seen": "You know a relative’s structure",
+    "shape": "You have SHAPE data",
+    "pseudoknots": "You expect a pseudoknot",
+    "long-rnas": "Your RNA is long",
 }
 _OBJECTIONS: dict[Objection, str] = {
-    "leaked": "it trained on test RNAs",
-    "imported": "bench has only its predictions",
-    "control": "it is a control",
+    "leaked": "its training data holds some of these RNAs",
+    "imported": "bench has only its predictions, and cannot run it for you",
+    "trained": "it has to be trained first",
 }
+_RELATIVES = {"unseen": ", with no relatives in training", "seen": ", most with relatives in training", None: ""}
 
 
 @dataclass(frozen=True)
 class Reply:
     key: Question
     question: str
-    answer: Recommendation | None
-    text: Markup
-    small_print: Markup
+    answer: Recommendation
+    scores: list[float]  # of single RNAs: the 10th percentile, the median and the 90th
+    command: str
+    grounds: Markup
 
 
-def replies(boards: list[Board]) -> list[Reply]:
-    return [_reply(key, answer) for key, answer in answers(boards).items()]
+def replies(boards: Sequence[Board]) -> list[Reply]:
+    found = []
+    for key, answer in answers(boards).items():
+        board, result = answer.board, answer.result
+        scores = np.percentile(board.by_rna(result, board.headline.metric.name), [10, 50, 90]).tolist()
+        sentences = [*_evidence(answer), *_particulars(key, answer), *_exceptions(answer), *_cautions(answer)]
+        found.append(Reply(key, _QUESTIONS[key], answer, scores, _fold_command(result), names.paragraph(sentences)))
+    return found
 
 
-def _reply(key: Question, answer: Recommendation | None) -> Reply:
-    if answer is None:
-        return Reply(key, _QUESTIONS[key], None, escape(_UNANSWERED[key]), Markup())
-    text = names.paragraph([_ties(answer), *_elsewhere(answer)])
-    small_print = names.paragraph([*_passed_over(answer), *map(escape, _cautions(answer))])
-    return Reply(key, _QUESTIONS[key], answer, text, small_print)
+def _fold_command(result: Result) -> str:
+    words = ["bench", "fold", "rna.fa", "--model", result.model.name.removesuffix(SUFFIX)]
+    words += ["--reactivity", "rna.shape"] if result.model.inputs else []
+    return shlex.join(words + (["--known", "relatives.dbn"] if copies(result) else []))
 
 
-def _better(board: Board, results: Sequence[Result]) -> str:
-    of_these_runs = any(spread_unknown(board, result, board.headline) for result in results)
-    return "is, in these training runs, significantly better" if of_these_runs else "is significantly better"
+def _mean(board: Board, result: Result) -> str:
+    return number(board.score(result, board.headline), 2)
 
 
-def _ties(answer: Recommendation) -> str:
-    board, score = answer.board, answer.result.headline().value
+def _evidence(answer: Recommendation) -> Iterator[str]:
+    board, lengths = answer.board, answer.board.counts["length"]
+    rnas = (
+        f"{counted(len(board.ids), 'RNA')} of {lengths.min():,} to {lengths.max():,} nt{_RELATIVES[relatives(board)]}"
+    )
+    left_out = f", without {len(board.left_out):,} that leaked" if board.left_out else ""
+    yield f"Tested on {rnas} ({names.task_key(board)}{left_out})."
+    if not answer.rivals:
+        yield f"Its mean is {_mean(board, answer.result)}, and no other program qualifies there."
+        return
+    lead = f"Its mean of {_mean(board, answer.result)} is the best of {1 + len(answer.rivals)} programs that qualify"
     if answer.tied:
-        return f"It cannot be told apart from {names.models(board, answer.tied)}."
-    below = [one for one in answer.rivals if one.headline().value < score]
-    if not below:
-        return "It is the only candidate there."
-    whom = f"all {len(below)} other candidates" if len(below) > 2 else names.models(board, below)
-    return f"It {_better(board, [answer.result, *below])} than {whom}."
+        others = "the others" if len(answer.tied) == len(answer.rivals) > 2 else names.models(board, answer.tied)
+        yield f"{lead}, but its lead over {others} may be chance."
+    else:
+        yield f"{lead}, by more than chance{in_these_runs((board, one) for one in (answer.result, *answer.rivals))}."
 
 
-def _elsewhere(answer: Recommendation) -> list[str]:
-    """The exceptions, on the question's other tasks."""
-    return [
-        f"{names.model(board, better)} {_better(board, [better, answer.result])} on {names.task(board)}."
-        for board, better in answer.beaten_on.items()
-    ]
+def _particulars(key: Question, answer: Recommendation) -> Iterator[str]:
+    board, result = answer.board, answer.result
+    for given, plain, test in board.input_gains(board.headline):
+        if given is result:
+            real = "more than" if test.significant else "perhaps"
+            yield f"Without the SHAPE data its mean is {_mean(board, plain)}; the difference is {real} chance."
+    if key == "pseudoknots" and (found := board.score(result, View("bp_recall_crossing", "rna"))) is not None:
+        yield (
+            f"On average it finds {100 * found:.0f} % of the pairs that cross." if found else "It finds no pseudoknot."
+        )
+    if unanswered := board.unanswered(result):
+        yield f"It gave no structure for {counted(unanswered, 'RNA')}, scored as 0."
 
 
-def _passed_over(answer: Recommendation) -> list[str]:
-    return [
-        f"{names.model(answer.board, one)} scores {number(one.headline().value)}, but {_OBJECTIONS[objection]}."
-        for objection, one in answer.passed_over.items()
-    ]
+def _exceptions(answer: Recommendation) -> Iterator[str]:
+    board, where = answer.board, defaultdict(list)
+    for other, better in answer.beaten_on.items():
+        where[names.model(other, better), in_these_runs([(other, better), (other, answer.result)])].append(
+            names.task_key(other)
+        )
+    for (name, runs), tasks in where.items():
+        yield f"On {listing(tasks)}, {name} beats it by more than chance{runs}."
+    for objection, one in answer.passed_over.items():
+        yield f"{names.model(board, one)} has a mean of {_mean(board, one)}, but {_OBJECTIONS[objection]}."
 
 
 def _cautions(answer: Recommendation) -> list[str]:
-    board, result = answer.board, answer.result
-    cautions = [*all_cautions(board, result, result.model.label), *few_families(board, board.headline)]
-    for other, better in answer.beaten_on.items():
-        cautions += model_cautions(other, better, better.model.label)
-    encoders = (one.model.encoder for one in board.complete)
-    if result.model.protocol == "probe" and not any(one and not one.untrained for one in encoders):
-        cautions.append("No pretrained language model has been run through the probe there.")
-    return list(dict.fromkeys(cautions))
+    named = [(answer.board, answer.result), *answer.beaten_on.items()]
+    cautions = (line for board, one in named for line in model_cautions(board, one, one.model.label))
+    return [escape(line) for line in dict.fromkeys(cautions)]
+
+
+def leads(boards: Sequence[Board]) -> dict[Board, list[Finding]]:
+    """Who leads, and whether that is real, on each task of a small site, and wherever a user's own work is."""
+    found = {}
+    for board in boards:
+        own = not board.task.built_in or not all(one.model.built_in for one in board.listed)
+        if board.ranked and (own or len(boards) <= FEW_TASKS):
+            contested = [results for name in LEAGUES if len(results := board.in_league(name)) > 1]
+            alike = [one for one in board.ranked if comparable(one, board.ranked[0])]
+            found[board] = [_lead(board, results) for results in contested or [alike[:2]]]
+    return found
+
+
+def _lead(board: Board, results: Sequence[Result]) -> Finding:
+    """Of the first of the results, which are a league in its order, or two models that share none."""
+    view, (first, *others) = board.ranked_by(results[0], board.headline), results
+    score = f"{view.metric.short} {number(board.score(first, view))}"
+    if not others:
+        text = f"{names.model(board, first)} scores {score}. There is no model to compare it with."
+        return Finding(Markup(text), all_cautions(board, first, first.model.label))
+    second = others[0]
+    called = first.model.label, second.model.label
+    verdict, ranking = describe(board, first, second, view, called), board.ranking(board.headline)
+    places = [place for one in others if (place := ranking.get(one.model.name)) and place.leader is first]
+    test = (places[0].test if places else None) or verdict.comparison
+    tied = [place.result for place in places if place.tied] if places else [] if test.significant else others
+    who, runner_up = names.model(board, first), names.model(board, second)
+    sentences = [f"{who} leads with {score}, against {number(board.score(second, view))} for {runner_up}."]
+    if not test.difference.mean:
+        sentences = [f"{who} and {runner_up} share the lead, with {score}."]
+    elif tied:
+        sentences.append(f"<strong>Its lead over {names.models(board, tied)} may be chance.</strong>")
+    else:
+        sentences.append(f"<strong>The lead is real{in_these_runs([(board, first), (board, second)])}.</strong>")
+    cautions = [f"The difference between the first two is {gap(test.difference)}, {p_clause(test.corrected_p)}."]
+    if by_family := verdict.by_family:
+        few = "These RNAs fall into few families of related RNAs, so the test is very cautious. With each family"
+        weighed = f"weighed the same, the difference is {gap(by_family.difference)}, {p_clause(by_family.corrected_p)}."
+        cautions.append(board.reworded(f"{few} {weighed}"))
+    cautions += [line for one in (first, second) for line in all_cautions(board, one, one.model.label)]
+    return Finding(names.paragraph(sentences), cautions + pair_cautions(board, view, (first, second), called))

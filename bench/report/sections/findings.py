@@ -1,7 +1,7 @@
 """What the site concludes across its tasks, in plain words. Each claim names its data and its exceptions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -9,12 +9,12 @@ from markupsafe import Markup
 from bench.analysis.agreement import Agreement
 from bench.analysis.board import Board
 from bench.analysis.gaps import Gap
-from bench.analysis.recommendations import relatives
+from bench.analysis.recommendations import copies, relatives, without_leaks
 from bench.report.sections import names
 from bench.results.schema import Result
 from bench.wording.numbers import counted, listing, number
 from bench.wording.training import MARK, MARK_NOTE, mark
-from bench.wording.verdicts import describe
+from bench.wording.verdicts import describe, spread_unknown
 
 _AGREEMENT = {1: "agrees", 0.6: "largely agrees", 0.2: "only partly agrees"}  # by the least Kendall's tau
 _ANY_NAME = "\0"
@@ -26,12 +26,18 @@ class Finding:
     cautions: list[str]
 
 
+def in_these_runs(results: Iterable[tuple[Board, Result]]) -> str:
+    """Ends a verdict on models of which one might score otherwise if it were trained again."""
+    unknown = any(spread_unknown(board, result, board.headline) for board, result in results)
+    return ", in these training runs" if unknown else ""
+
+
 def _span(values: Sequence[float]) -> str:
     return " to ".join(dict.fromkeys(number(value, 2) for value in (min(values), max(values))))
 
 
-def drops(seen: Board, unseen: Board, gaps: Sequence[Gap]) -> Markup:
-    """Of the models that were trained for each side. Empty if there are none."""
+def drops(seen: Board, unseen: Board, gaps: Sequence[Gap], where: str = "") -> Markup:
+    """Of the models that were trained for each side. Empty if there are none. `where` replaces the tasks' names."""
     trained = [gap for gap in gaps if gap.trained]
     if not trained:
         return Markup()
@@ -41,28 +47,31 @@ def drops(seen: Board, unseen: Board, gaps: Sequence[Gap]) -> Markup:
     else:
         count = "All" if len(losses) == len(trained) else f"{len(losses) or 'None'} of the"
         subject = f"{count} {len(trained)} models that use the training set {'score' if losses[1:] else 'scores'}"
-    extent = f", by {_span(losses)} in family-mean F1" if losses else ""
-    return names.paragraph([f"{subject} lower on {names.task(unseen)} than on {names.task(seen)}{extent}."])
+    extent = f", by {_span(losses)} in F1" if losses else ""
+    return Markup(f"{subject} lower {where or f'on {names.task(unseen)} than on {names.task(seen)}'}{extent}.")
 
 
 def over_the_baseline(boards: Sequence[Board]) -> Finding | None:
-    """Which models are significantly better than the baseline, on each task of unseen families."""
+    """Which models are significantly better than the baseline from the sequence alone, on unseen families."""
     unbeaten, sentences, cautions = [], [], []
-    for board in boards:
-        baseline = board.with_role("baseline")
-        if relatives(board) != "unseen" or baseline is None or len(board.ranked) < 2:
+    for board in (without_leaks(one) for one in boards if relatives(one) == "unseen"):
+        baseline, models = board.with_role("baseline"), board.in_league("predictor")
+        if baseline is None or len(models) < 2:
             continue
         tests = board.against(baseline, board.headline)
         won = {name for name, test in tests.items() if test.significant and test.difference.mean > 0}
-        if better := [one for one in board.ranked if one.model.name in won]:
+        if better := [one for one in models if one.model.name in won]:
             who = f"{names.models(board, better)} {'are' if better[1:] else 'is'}"
             sentences.append(f"{who} significantly better than {names.model(board, baseline)} on {names.task(board)}.")
             cautions += _cautions(board, better[: names.MOST_NAMED], baseline)
         else:
             unbeaten.append((board, baseline))
+        if board.left_out:
+            cautions.insert(0, "The test RNAs that are known to have leaked are left out.")
     if unbeaten:
         where = " or ".join(names.task(board) for board, _ in unbeaten)
-        sentences.insert(0, f"No model is significantly better than {names.model(*unbeaten[0])} on {where}.")
+        claim = "No folding method on this board is significantly better than"
+        sentences.insert(0, f"{claim} {names.model(*unbeaten[0])} on {where}.")
     return Finding(names.paragraph(sentences), list(dict.fromkeys(cautions))) if sentences else None
 
 
@@ -76,7 +85,7 @@ def _cautions(board: Board, results: Sequence[Result], baseline: Result) -> list
 
 
 def copying(boards: Sequence[Board]) -> Finding | None:
-    """What the lookup shows: where it scores above every model, where it does not, and how it does with no relative."""
+    """What the lookup shows: where it beats the models that do not copy, and how it does with no relative."""
     above: list[str] = []
     below: list[str] = []
     unseen = []
@@ -87,15 +96,16 @@ def copying(boards: Sequence[Board]) -> Finding | None:
         score = lookup.headline().value
         if kind == "unseen":
             unseen.append(score)
-        elif best := next((one for one in board.ranked if one.model.role not in ("lookup", "lookup-baseline")), None):
+        elif best := next((one for one in board.ranked if not copies(one) and not one.model.inputs), None):
             theirs = best.headline().value
             scores = f"{number(score)}{mark(board, lookup)} against {number(theirs)} for {names.model(board, best)}"
             (above if score > theirs else below).append(f"{names.task(board)} ({scores})")
     subject, sentences = "Copying the structure of the nearest training RNA", []
+    every_model = "above every model on this board that does not copy,"
     if above:
-        sentences.append(f"{subject} scores above every model on this board on {listing(above)}.")
+        sentences.append(f"{subject} scores {every_model} on {listing(above)}.")
     if below:
-        claim = "It does not" if above else f"{subject} does not score above every model on this board"
+        claim = "It does not" if above else f"{subject} does not score {every_model}"
         sentences.append(f"{claim} on {listing(below)}.")
     if unseen:
         sentences.append(f"{'It' if sentences else subject} scores {_span(unseen)} on unseen families.")

@@ -17,8 +17,15 @@ MOST_NAMED = 6
 _LINK = Markup('<a class="quiet" href="{}">{}</a>{}')
 
 
-def task(board: Board) -> str:
-    return _LINK.format(links.task_path(board), board.label, "")
+def task(board: Board, label: str = "") -> str:
+    """If leaked RNAs are left out of the board, the link leads to the leaderboard without them."""
+    path = links.task_path(board)
+    return _LINK.format(links.with_state(path, without="*") if board.left_out else path, label or board.label, "")
+
+
+def task_key(board: Board) -> str:
+    """For the front page, which has no room to explain the terms in a task's title."""
+    return task(board, Markup("<code>{}</code>").format(board.name))
 
 
 def model(board: Board, result: Result) -> str:

@@ -1,38 +1,119 @@
-"""The site's table of every model on every task."""
+"""The site's tables of models by tasks: the front page's short one, and the Models page's full one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from bench.analysis.board import Board
+from bench.analysis.recommendations import copies, evidence, is_imported, relatives
 from bench.report import links
 from bench.results.schema import Result
 from bench.tables import Column, Table
-from bench.tables.leaderboard import BY_LEAGUE
+from bench.tables.cost import TIME, TYPICAL_LENGTH, cost_record
+from bench.tables.leaderboard import BY_LEAGUE, MODEL
 from bench.tables.matrix import ModelsByTasks, TaskColumn
-from bench.wording import ranks
+from bench.wording import ranks, training
 
+MOST_TASKS = 6  # in the short table
+MOST_EMPTY = 0.15  # of its cells
+
+TOPICS = {  # what a task tests
+    "unseen": "Unseen families",
+    "seen": "Seen families",
+    "pseudoknots": "Pseudoknots",
+    "long-rnas": "Long RNAs",
+    "other": "Other tasks",
+    "reactivity": "Reactivities",
+}
+KINDS = {  # of model
+    "run": "Folding programs",
+    "imported": "Imported predictions",
+    "copies": "Copying from known structures",
+    "inputs": "With more than the sequence",
+    "probe": "Frozen inputs to a small trained network",
+}
 _DOWN_A_COLUMN = "Tasks differ in their RNAs and in how they average, so compare down a column only."
+_CORRELATION = "r is the correlation between being predicted unpaired and reacting with a chemical probe."
+_MARK_NOTE = f"{training.MARK} Its training data holds some of the test RNAs, so the score may be too high."
+
+
+def topic(board: Board) -> str:
+    return "reactivity" if board.task.truth == "reactivity" else board.task.speaks_for or relatives(board) or "other"
+
+
+def _kind(result: Result) -> str:
+    if result.model.protocol == "probe" or result.model.readout:
+        return "probe"
+    return (
+        "inputs"
+        if result.model.inputs
+        else "imported"
+        if is_imported(result)
+        else "copies"
+        if copies(result)
+        else "run"
+    )
 
 
 def _evidence(board: Board, result: Result) -> str:
     return links.with_state(links.task_path(board), model=result.model.name)
 
 
-def _column(task: TaskColumn, *, intervals: bool) -> Column:
-    column = task.column(intervals=intervals)
-    return replace(column, kind="heat", heading_key=task.board.name, heading_link=links.task_path(task.board))
-
-
-def overall_table(boards: list[Board], *, detailed: bool) -> Table:
-    """`detailed` adds the intervals and each model's description."""
+def _matrix(boards: Sequence[Board], *, intervals: bool = False) -> tuple[list[dict[str, Any]], list[Column]]:
+    """The rows, each with its model's kind and cost, and a column for each task."""
     tasks = [TaskColumn(board, board.headline, board.listed) for board in boards]
-    matrix = ModelsByTasks(tasks, _evidence)
-    model = replace(matrix.model_column, note="description") if detailed else matrix.model_column
+    about = {one.model.name: {"kind": _kind(one)} | cost_record(board, one) for board in boards for one in board.listed}
+    columns = [
+        replace(task.column(intervals=intervals), kind="heat", heading_key=one.name, heading_link=links.task_path(one))
+        for task, one in zip(tasks, boards, strict=True)
+    ]
+    return [row | about[row["model"]] for row in ModelsByTasks(tasks, _evidence).records()], columns
+
+
+def _notes(boards: Sequence[Board], rows: Sequence[dict[str, Any]], columns: Sequence[Column]) -> list[str]:
     scores = " or ".join(dict.fromkeys(board.headline.score_name for board in boards))
-    return Table.of(
-        matrix.records(),
-        [model, *(_column(task, intervals=detailed) for task in tasks)],
-        f"Each model’s {scores} on each task" + (", with 95 % intervals" if detailed else ""),
-        notes=[f"A score is {scores}.", _DOWN_A_COLUMN, ranks.RANKING, *matrix.notes()],
-        one_page=not detailed,
-        **BY_LEAGUE,
-    )
+    marked = any(row.get(column.mark) for row in rows for column in columns)
+    correlation = [_CORRELATION] * any(board.task.truth == "reactivity" for board in boards)
+    return [f"A score is {scores}, on all of a task’s RNAs.", *correlation, _DOWN_A_COLUMN, *[_MARK_NOTE] * marked]
+
+
+def full_table(boards: Sequence[Board], *, intervals: bool = False) -> Table:
+    rows, columns = _matrix(boards, intervals=intervals)
+    model = replace(MODEL, note="description" if intervals else "")
+    caption = "Each model’s score on each task" + (", with 95 % intervals" if intervals else "")
+    notes = [ranks.RANKING, *_notes(boards, rows, columns)]
+    return Table.of(rows, [model, *columns], caption, notes=notes, one_page=not intervals, **BY_LEAGUE)
+
+
+def main_tasks(boards: Sequence[Board]) -> list[Board]:
+    """A user's own tasks, then the best task for each topic, then others while there is room. In order of topic."""
+    best_first = sorted(boards, key=evidence, reverse=True)
+    best = {topic(board): board for board in reversed(best_first) if not board.task.references_from}
+    chosen = sorted(best_first, key=lambda board: (board.task.built_in, board not in best.values()))[:MOST_TASKS]
+    return sorted(chosen, key=lambda board: list(TOPICS).index(topic(board)))
+
+
+def short_table(boards: Sequence[Board]) -> Table:
+    """The models that ran on most of the main tasks, the fullest first, for as long as few cells are empty."""
+    shown = main_tasks(boards)
+    rows, columns = _matrix(shown)
+    columns = [_plainly(column, board) for column, board in zip(columns, shown, strict=True)]
+
+    def empty(row: dict[str, Any], among: Sequence[Column]) -> int:
+        return sum(row.get(column.key) is None for column in among)
+
+    fullest = sorted(rows, key=lambda row: (empty(row, columns), empty(row, [TIME])))
+    kept = [row for row in fullest if empty(row, columns) < len(shown) / 2] or fullest[:1]
+    if timed := sum(empty(row, [TIME]) for row in kept) < len(kept) / 2:
+        columns.append(replace(TIME, note="", term="cost"))
+    while len(kept) > 1 and sum(empty(row, columns) for row in kept) > MOST_EMPTY * len(kept) * len(columns):
+        kept.pop()
+    kept.sort(key=lambda row: (list(KINDS).index(row["kind"]), -(row.get(columns[0].key) or 0)))
+    notes = _notes(shown, kept, columns) + ([f"Time is processor time for {TYPICAL_LENGTH} nt."] if timed else [])
+    columns = [replace(MODEL, note="", tag=""), *columns]
+    return Table.of(kept, columns, "The main results", notes=notes, one_page=True, group="kind", group_titles=KINDS)
+
+
+def _plainly(column: Column, board: Board) -> Column:
+    heading = board.label if topic(board) == "other" else TOPICS[topic(board)]
+    return replace(column, heading=heading, subheading=board.headline.metric.short, standing="", runs=None)

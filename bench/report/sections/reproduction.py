@@ -1,5 +1,6 @@
 """The config and the command that give a result again."""
 
+import glob
 import re
 import shlex
 from typing import Any
@@ -15,13 +16,16 @@ ConfigTable = dict[str, Any]
 # They change no prediction, but they say how a result is credited, marked and ranked.
 # A task's counterpart is left out, because it names a table that this config does not have.
 _ABOUT_A_TASK = {"title", "description", "caveats", "references_from", "credit", "licence"}
-_ABOUT_A_MODEL = {"title", "description", "citation", "licence", "training_data", "built_on", "role"}
+_ABOUT_A_MODEL = {"title", "description", "citation", "licence", "training_data", "built_on", "role", "inputs"}
+_ABOUT_A_MODEL |= {"sequence_only", "one_hot_control", "code_url", "paper_url", "how_to_install", "parameter_count"}
+_CHECKPOINT_KEYS = "checkpoint", "id", "path"  # each kind of model takes a match of `checkpoints` in one of these
 _FILL_IN = f"# Each value that starts with {HASHED} is only a hash. Put the real one in its place.\n"
+_RUN_FOLDERS = "# Put the folder of each training run in place of run-1, run-2 and so on.\n"
 
 
 def reproduction(result: Result, *, withheld: bool = False) -> tuple[str, str]:
     """The config it needs, if any, and the command. `withheld` says that the task has since been made private."""
-    name, model = _model_table(result)
+    name, model = _table_name(result.model), _model_table(result)
     task = _task_table(result)
     if withheld or not result.task.publish_structures:
         task["publish_structures"] = False
@@ -40,16 +44,25 @@ def reproduction(result: Result, *, withheld: bool = False) -> tuple[str, str]:
         config["probe"] = probe
     command = _python_call(result, model, with_config=bool(config)) if live else _command(result, name)
     note = _FILL_IN if any(map(is_hashed, [*task.values(), *model.values()])) else ""
+    if isinstance(runs := model.get("path"), list) and len(set(runs)) < len(runs):  # their folders were cut off
+        model["path"], note = [f"run-{number}/{run}" for number, run in enumerate(runs, 1)], note + _RUN_FOLDERS
     return (note + tomli_w.dumps(_stated(config))).strip(), command
 
 
+def _table_name(model: ModelInfo) -> str:
+    """Its config table's. A result that comes with bench is renamed beside a user's of the same name."""
+    name = model.table.partition(SUFFIX)[0] if model.built_in else model.table
+    return name.removesuffix("-with-bases") if model.readout == "with-bases" and not model.series else name
+
+
 def _was_live(result: Result) -> bool:
-    """An object handed to the Python API has no files in its revision, and no config could build it again."""
-    return result.model.kind == "python" and not re.search(r"\bfiles [0-9a-f]+", result.model.revision)
+    """An object handed to the Python API has no source file that a config could build it from."""
+    has_source = "object" in result.model.settings and re.search(r"\bfiles [0-9a-f]+", result.model.revision)
+    return result.model.kind == "python" and not has_source
 
 
 def _python_call(result: Result, model: ConfigTable, *, with_config: bool) -> str:
-    keywords = {"name": result.model.name} | ({"config": "bench.toml"} if with_config else {})
+    keywords = {"name": _table_name(result.model)} | ({"config": "bench.toml"} if with_config else {})
     keywords |= {key: value for key, value in _stated(model).items() if key not in ("kind", "object")}
     arguments = ", ".join(f"{key}={value!r}" for key, value in keywords.items())
     return f"bench.evaluate(model, {result.task.name!r}, {arguments})  # in Python, with the same object"
@@ -73,18 +86,20 @@ def _task_table(result: Result) -> ConfigTable:
     return result.task.settings | _filled(result.task.model_dump(include=_ABOUT_A_TASK))
 
 
-def _model_table(result: Result) -> tuple[str, ConfigTable]:
-    """The table's name, and its keys."""
-    model = result.model
-    sweep = model.encoder.sweep if model.encoder else None
-    table = departures(result, "model") if model.built_in and not sweep else _whole_table(model)
-    if sweep:  # a list of layers adds each layer to the table's name and title
-        layer = model.settings["layer"]
-        table |= _filled({"layer": [layer], "title": model.title.removesuffix(f", layer {layer}")})
-    if result.leakage:
+def _model_table(result: Result) -> ConfigTable:
+    model, series = result.model, result.model.series
+    table = departures(result, "model") if model.built_in and not series else _whole_table(model)
+    if "title" in table and (series or model.readout):  # these add to the table's title, as they do to its name
+        table["title"] = re.sub(r"(, step [\d,]+)?(, layer -?\d+)?(, with the bases)?$", "", model.title)
+    if series and series.layer is not None:
+        table["layer"] = [model.settings["layer"]]
+    if series and series.step is not None and (key := next((key for key in _CHECKPOINT_KEYS if key in table), None)):
+        match = str(table.pop(key))
+        in_its_name = series.step in map(int, re.findall(r"\d+", match))  # or else in a folder that was cut off
+        table["checkpoints"] = glob.escape(match) if in_its_name else f"*{series.step}/{glob.escape(match)}"
+    if result.leakage and result.leakage.training_file:
         table["training_sequences"] = result.leakage.training_file
-    name = sweep or model.name
-    return name.partition(SUFFIX)[0] if model.built_in else name, table
+    return table
 
 
 def _whole_table(model: ModelInfo) -> ConfigTable:

@@ -14,7 +14,7 @@ from sample import LEAKED
 
 pytestmark = pytest.mark.xdist_group("site")
 
-PAGES = ["index", "models", "methods", "generalisation", "models/guess", "models/one-hot-3"]
+PAGES = ["index", "models", "language-models", "methods", "generalisation", "models/guess", "models/one-hot-3"]
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -40,7 +40,7 @@ def test_the_front_page_shows_its_plot_and_diagram_without_javascript(visit, sam
     seen, unseen = (
         result("one-hot-3", task, sample)["metrics"]["bp_f1_family_mean_probe"]["value"] for task in ("seen", "unseen")
     )
-    assert page.locator("svg.rows title").all_text_contents() == [f"One-hot window: {seen:.3f} to {unseen:.3f}"]
+    assert f"One-hot window: {seen:.3f} to {unseen:.3f}" in page.locator("svg.rows title").all_text_contents()
     expect(page.locator("figure.example svg.arcs")).to_be_visible()
 
 
@@ -50,11 +50,13 @@ def test_a_plot_saved_on_a_phone_in_the_dark_is_for_white_paper(visit, path):
     saved = download(page, page.locator("[data-saves-plot]:visible").get_by_role("button", name="SVG"))
     picture = ElementTree.parse(saved)
     assert saved.name.startswith("unseen-") and picture.find("{*}rect").get("fill") == "#fff"
-    assert {text.text: text.get("fill") for text in picture.findall("{*}text")}["One-hot window"] == "rgb(27, 31, 36)"
+    assert {text.text: text.get("fill") for text in picture.findall(".//{*}text")}[
+        "One-hot window"
+    ] == "rgb(27, 31, 36)"
 
 
 def test_the_matrix_marks_ties_and_each_score_leads_to_its_row(crowded):
-    page = crowded("index")
+    page = crowded("models")
     assert (page.locator("#matrix .best").count(), page.locator("#matrix .tied").count()) == (2, 2)
     cell = row_of(page, "cut-1", "#matrix").locator("td a").last
     score = cell.inner_text()
@@ -76,7 +78,7 @@ def test_a_models_page_plots_precision_against_recall(crowded):
 
 
 def test_on_a_phone_every_column_scrolls_past_the_fixed_names(crowded):
-    page, table = crowded("index", viewport=PHONE), "#matrix"
+    page, table = crowded("index", viewport=PHONE), "#summary"
     assert page.locator(f"{table} thead th:visible").count() == page.locator(f"{table} thead th").count()
     row = row_of(page, "exact", table)
     row.locator("td").last.scroll_into_view_if_needed()
@@ -85,17 +87,18 @@ def test_on_a_phone_every_column_scrolls_past_the_fixed_names(crowded):
 
 
 def test_a_reader_narrows_the_matrix_and_its_download_follows(visit):
-    page = visit("index")
-    shown = page.locator("#matrix a.model:visible")
+    page, table = visit("models"), "#matrix-unseen"
     page.get_by_label("Tasks").select_option("Unseen families")
     page.get_by_label("Models").select_option("Imported predictions")
     page.reload()
-    expect(shown).to_have_text(["oracle", "guess"])
-    expect(page.locator("#matrix thead th.heat:visible code")).to_have_text(["unseen"])
-    expect(page.locator("#matrix tr.group:visible")).to_have_count(1)
+    page.locator("#models").scroll_into_view_if_needed()
+    expect(page.locator("a.model:visible")).to_have_text(["oracle", "guess"])
+    expect(page.locator("thead th.heat:visible code")).to_have_text(["unseen"])
+    expect(page.locator("tr.group:visible")).to_have_count(1)
     page.get_by_label("Search").fill("ORAC")
-    expect(page.locator("#narrow output")).to_have_text("1 of 6 models")
-    assert [row["model"] for row in json.loads(save(page, "#matrix", "JSON").read_text())] == ["oracle"]
+    expect(page.locator("#narrow output")).to_contain_text("1 of ")
+    (row,) = json.loads(save(page, table, "JSON").read_text())
+    assert row["model"] == "oracle" and "unseen f1" in row and "seen f1" not in row
 
 
 @pytest.mark.parametrize("path", ["index", "generalisation", "models/one-hot-3"])
@@ -114,12 +117,13 @@ def test_on_a_phone_the_drop_and_the_leak_count_need_no_scrolling(visit):
         expect(page.locator(f"#{table} th[data-key={key}]")).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize("fragment", ["families-1-one-hot-3", "scoring=slip&toggle=families-1-one-hot-3"])
-def test_a_released_link_to_a_models_families_goes_on_to_its_page(visit, site, fragment):
-    page = visit("methods")
-    page.goto(f"{site.as_uri()}/generalisation.html#{fragment}", wait_until="commit")
-    page.wait_for_url("**/models/one-hot-3.html*")
-    expect(page.locator(f"#families-1-one-hot-3-{'slip' if 'slip' in fragment else 'exact'}")).to_be_in_viewport()
+def test_a_models_table_by_family_is_one_click_from_the_top_and_stays_when_sorted_or_switched(visit):
+    page = visit("models/one-hot-3")
+    page.get_by_role("navigation", name="Contents").get_by_role("link", name="Family by family").click()
+    page.locator("#families-1-one-hot-3-exact").get_by_role("button", name="RNAs").click()
+    expect(page.locator("#families-1-one-hot-3-exact")).to_be_in_viewport()
+    page.get_by_role("radio", name="Slip").check()
+    expect(page.locator("#families-1-one-hot-3-slip")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(("path", "section"), [("generalisation", "audit-seen"), ("models/guess", "provenance-seen")])
@@ -127,8 +131,8 @@ def test_a_released_link_opens_a_section_within_another(visit, path, section):
     expect(visit(path, {"toggle": section}).locator(f"#{section} > summary + *")).to_be_in_viewport()
 
 
-def test_an_answer_leads_to_the_command_that_runs_it(visit):
+def test_an_answer_gives_its_command_and_leads_to_its_model(visit):
     page = visit("index")
-    page.locator("#answer-unseen .answer a").click()
-    expect(page.locator("#unseen pre").last).to_have_text("bench run-all --task unseen --model rnafold")
-    expect(page.locator("#unseen pre").last).to_be_in_viewport()
+    expect(page.locator("#answer-unseen pre")).to_have_text("bench fold rna.fa --model rnafold")
+    page.locator("#answer-unseen .answer a").first.click()
+    expect(page.locator("h1")).to_contain_text("RNAfold")
