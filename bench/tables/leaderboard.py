@@ -13,7 +13,7 @@ from bench.tables.columns import Column
 from bench.tables.cost import cost_columns, cost_notes, cost_record
 from bench.tables.table import Table
 from bench.wording import ranks, training
-from bench.wording.notes import board_notes, mean_explained, roles_explained
+from bench.wording.notes import board_notes, mean_explained, roles_explained, unpredicted_explained
 from bench.wording.numbers import interval, number
 
 BY_LEAGUE: dict[str, Any] = {"group": "league", "group_titles": ranks.LEAGUES}  # a Table's options
@@ -162,7 +162,7 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
     if view != board.headline:
         notes.append(f"“Up” and “down” give a rank’s move from the headline ({board.headline.label}).")
     if any(map(board.unanswered, board.listed)):
-        notes.append("An RNA with no prediction scores 0.")
+        notes.append(unpredicted_explained(view))
     return Table.of(
         records,
         [*columns, TRAINED_ON, LEAKED, coverage, *cost_columns(records)],

@@ -25,7 +25,7 @@ _SIGNS = {
     "‡": "Unranked: it is built on the method that made the references.",
     "§": "Run with non-standard settings.",
     "‖": f"It {ONE_STRUCTURE}, which lowers a correlation with reactivities.",
-    "¶": "Some RNAs have no prediction, and score 0.",
+    "¶": "Some RNAs have no prediction, which counts against it.",
 }
 
 

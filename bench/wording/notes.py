@@ -38,6 +38,12 @@ def mean_explained(view: View) -> str:
     return reworded(_MEANS[view.unit], view.families_are)
 
 
+def unpredicted_explained(view: View) -> str:
+    if view.unit == "family" and view.metric.pooled:
+        return reworded("An RNA with no prediction gets its family’s mean prediction.", view.families_are)
+    return "An RNA with no prediction scores 0."
+
+
 def roles_explained(results: Sequence[Result]) -> list[str]:
     """A sentence for each role that one of these has."""
     return [sentence for role, sentence in _ROLES.items() if any(one.model.role == role for one in results)]

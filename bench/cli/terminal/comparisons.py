@@ -26,7 +26,8 @@ def heading(contest: Contest) -> str:
     rnas = f"{len(board.ids):,} RNAs"
     if board.left_out:
         rnas = f"the {rnas} that are left without the {len(board.left_out):,} leaked"
-    return f"{board.name}: {contest.view.label}, on {rnas}"
+    weights = board.reworded(" (each family weighs the same)") if contest.view.unit == "family" else ""
+    return f"{board.name}: {contest.view.label}, on {rnas}{weights}"
 
 
 def print_comparisons(contest: Contest) -> None:

@@ -10,17 +10,18 @@ from typer import echo
 from bench.analysis.board import Board
 from bench.analysis.contest import Contest, rivals
 from bench.analysis.ranking import league
+from bench.analysis.views import View
 from bench.cli.terminal.comparisons import heading, print_comparisons
 from bench.cli.terminal.output import show
 from bench.results.schema import Result
 from bench.tables import Column, Table, leaderboard
-from bench.wording.notes import board_notes
+from bench.wording.notes import board_notes, roles_explained, unpredicted_explained
 from bench.wording.training import leakage_sentence
 from bench.wording.verdicts import comparison_records
 
 
 def print_standing(whole: Contest, unleaked: Contest | None) -> None:
-    for sentence in _about_the_predictions(whole.model):
+    for sentence in _about_the_predictions(whole.model, whole.view):
         echo(sentence)
     echo(f"\n{heading(whole)}")
     show(_table(whole))
@@ -75,7 +76,8 @@ def _table(contest: Contest) -> Table:
         leaderboard.RANK,
         leaderboard.LEAKED,
     ]
-    return Table.of(rows, columns, heading(contest), notes=leaderboard.table_notes(board, view))
+    notes = leaderboard.table_notes(board, view) + roles_explained(contest.others)
+    return Table.of(rows, columns, heading(contest), notes=notes)
 
 
 def _remarks(board: Board) -> list[str]:
@@ -99,14 +101,15 @@ def _print_tests(contest: Contest) -> None:
     print_comparisons(contest)
 
 
-def _about_the_predictions(result: Result) -> list[str]:
+def _about_the_predictions(result: Result, view: View) -> list[str]:
     sentences = []
     coverage = result.coverage
     if result.seeds and result.seeds.averaged:
         scores = ", ".join(f"{value:.3f}" for value in result.seeds.values)
         sentences.append(f"Each score is the mean of {result.run_count} runs. Their headlines are {scores}.")
     if coverage.predicted < coverage.total:
-        sentences.append(f"{coverage.predicted:,} of {coverage.total:,} RNAs have a prediction. The others score 0.")
+        others = unpredicted_explained(view) if view.metric.pooled else "The others score 0."
+        sentences.append(f"{coverage.predicted:,} of {coverage.total:,} RNAs have a prediction. {others}")
     for decoding in result.decoding:
         opening = f"In fold {decoding.fold}, pairs" if len(result.task.folds) > 1 else "Pairs"
         sentences.append(f"{opening} were taken above a probability of {decoding.threshold:g} ({decoding.chosen}).")
