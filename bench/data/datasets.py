@@ -66,6 +66,7 @@ class Dataset:
     headline: Literal["rna", "family"] = "rna"  # "family" where a few large families would decide a mean over RNAs
     demonstration: bool = False
     inputs: Mapping[Input, list[File]] = field(default_factory=dict)  # what a model may be given, for its test RNAs
+    left_out: tuple[str, ...] = ()  # the ids of records that could not be read
 
 
 def _check_counts(found: Counter[str], expected: dict[str, int], what: str) -> None:

@@ -50,14 +50,16 @@ def own_dataset(
     options: ReadOptions,
     *,
     split_names: SplitNames | None,
+    skip_invalid: bool,
     folders_are_families: bool,
 ) -> Dataset:
+    invalid: list[Record] | None = [] if skip_invalid else None
     if isinstance(data, HubTable):
-        name, records = data.hub, _read_hub(data, options)
+        name, records = data.hub, _read_hub(data, options, invalid)
     elif isinstance(data, DataBySplit):
-        name, records = data.test.name, _read_by_split(data, options)
+        name, records = data.test.name, _read_by_split(data, options, invalid)
     else:
-        name, records = data.name, _read(data, options)
+        name, records = data.name, _read(data, options, invalid)
     splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
     if split_names:
         meaning = _meaning_of_splits(split_names, {record.split for record in records if record.split}, name)
@@ -77,18 +79,20 @@ def own_dataset(
         given_folds=lambda: folds,
         found_in=(Path(name).stem, name),
         headline="rna" if rnas[0].reactivity is None else "family",  # a family's reactivities are pooled
+        left_out=tuple(record.id for record in invalid or ()),
     )
 
 
-def _read(path: Path, options: ReadOptions) -> Sequence[Record]:
-    read = read_measured if holds_reactivities(path, options) else read_remembered
-    return read(path, options)
+def _read(path: Path, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
+    return (
+        read_measured(path, options) if holds_reactivities(path, options) else read_remembered(path, options, invalid)
+    )
 
 
-def _read_by_split(data: DataBySplit, options: ReadOptions) -> list[Record]:
+def _read_by_split(data: DataBySplit, options: ReadOptions, invalid: list[Record] | None) -> list[Record]:
     records: list[Record] = []
     for split, path in data:
-        part = _read(path, options) if path else []
+        part = _read(path, options, invalid) if path else []
         if len({split_name(record.split or "") for record in part} - {None}) > 1:
             raise UserError(f"{path}: given as the {split} RNAs, it has splits of its own; give it alone as data")
         records += [replace(record, split=split) for record in part]
@@ -127,7 +131,7 @@ def _with_clan(rna: Rna) -> Rna:
     return replace(rna, family=rna.clan)
 
 
-def _read_hub(table: HubTable, options: ReadOptions) -> Sequence[Record]:
+def _read_hub(table: HubTable, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
     """Each of its splits is read as a Parquet file."""
     if options.asks_for_reactivities:
         raise UserError(f"{table.hub}: a hub table is read for structures only; download it, and give data its path")
@@ -139,7 +143,9 @@ def _read_hub(table: HubTable, options: ReadOptions) -> Sequence[Record]:
         file = File(f"{table.hub}, {split}", PurePosixPath(f"{split}.parquet"), content.getvalue(), contained=False)
         # A table without splits is delivered as a lone "train".
         default = str(split) if len(parts) > 1 else None
-        records += [replace(one, split=one.split or default) for one in read_files([file], file.label, options)]
+        records += [
+            replace(one, split=one.split or default) for one in read_files([file], file.label, options, invalid)
+        ]
     return without_repeats(records)
 
 

@@ -16,14 +16,14 @@ from bench.reading.walking import walk
 _WORTH_KEEPING = 2000  # records
 
 
-def read_remembered(path: Path, options: ReadOptions) -> list[Record]:
-    """As `read`."""
+def read_remembered(path: Path, options: ReadOptions, left_out: list[Record] | None = None) -> list[Record]:
+    """As `read`. Files with an invalid record are not remembered."""
     cache, key = ArrayCache("records"), _key(path, options)
     if key and (stored := cache.load(key)):
         rows = zip(json.loads(stored["fields"].tobytes()), np.split(stored["pairs"], stored["ends"][:-1]), strict=True)
         return [Record(pairs=pairs, **_with_tuples(fields)) for fields, pairs in rows]
-    records = read(path, options)
-    if key and len(records) >= _WORTH_KEEPING:
+    records = read(path, options, left_out=left_out)
+    if key and len(records) >= _WORTH_KEEPING and not left_out:
         fields = [{name: value for name, value in vars(record).items() if name != "pairs"} for record in records]
         arrays = {
             "fields": np.frombuffer(json.dumps(fields).encode(), np.uint8),

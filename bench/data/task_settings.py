@@ -69,6 +69,7 @@ class TaskSettings(AboutTask, ReadOptions, ReactivityFilters):
     data: Data | None = None
     dataset: str | None = None  # a built-in dataset, in place of `data`
     inputs: InputFiles | None = None  # further inputs for its test RNAs: `{ reactivity = PATH, alignment = PATH }`
+    skip_invalid: bool = False  # leave out the records of `data` that cannot be read, and list them in the result
     split: Split | None = None  # how folds are made; by default "given" if the data mark splits, or else "none"
     split_names: SplitNames | None = None  # the split column's own values: `{ train = "Train", test = ["GenF"] }`
     folds: Annotated[int, Field(ge=2)] | None = None  # how many folds to make
@@ -95,7 +96,7 @@ class TaskSettings(AboutTask, ReadOptions, ReactivityFilters):
             raise ValueError("give either data (your own) or dataset (a built-in one)")
         if self.dataset is not None and self.dataset not in DATASETS:
             raise ValueError(unknown("dataset", self.dataset, DATASETS))
-        for_own_data = {*ReadOptions.model_fields, "split_names"}
+        for_own_data = {*ReadOptions.model_fields, "skip_invalid", "split_names"}
         if self.dataset is not None and (unused := self.changed().keys() & for_own_data):
             raise ValueError(f"{min(unused)} says how to read your own data, and a built-in dataset cannot use it")
         if isinstance(self.data, DataBySplit) and self.split_names:

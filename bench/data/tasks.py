@@ -44,6 +44,11 @@ class Task:
         """A test RNA as a model that declares these further inputs sees it."""
         return Query(rna.id, rna.sequence, **{name: self.inputs[name].get(rna.id) for name in inputs})
 
+    @property
+    def left_out(self) -> list[str]:
+        """The ids of the records that `skip_invalid` left out of its data."""
+        return list(self.dataset.left_out)
+
     @cached_property
     def test(self) -> list[Rna]:
         return _by_id([rna for fold in self.folds for rna in fold.test])
@@ -125,6 +130,7 @@ def _dataset(settings: TaskSettings, sources: Sources) -> Dataset:
             settings.data,
             settings,
             split_names=settings.split_names,
+            skip_invalid=settings.skip_invalid,
             folders_are_families=settings.split not in (None, "none"),
         )
     dataset = DATASETS[settings.dataset or ""](sources)

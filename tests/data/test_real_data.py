@@ -18,13 +18,14 @@ from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
 from bench.models.base import Context
 from bench.models.baselines.adenines import UnpairedAdenines
+from bench.models.gate.files import matched_answers
 from bench.models.imported.published import Published
 from bench.models.registry import built_in_models, make_models
 from bench.probe.settings import ProbeSettings
-from bench.reading.matching import match_predictions
+from bench.reading.options import PredictionOptions
 from bench.reading.reader import read
 from bench.results.store import Store
-from bench.runner.plan import Entry
+from bench.runner.jobs import Entry
 from bench.scoring.counts import count_pairs
 from bench.scoring.measures import measure
 from bench.scoring.metrics import Evidence, metric_named, per_rna
@@ -66,6 +67,48 @@ def test_pdb_spot_and_the_independent_scorers_f1_for_both_spot_rnas(data_dir):
         model = make_models(name, {})[name].for_task("pdb-spot", Sources(data_dir))
         answers = model.predict([rna.query() for rna in spot.test], Context())
         assert per_rna(count_pairs(spot.test, [one.pairs for one in answers]))["bp_f1"].mean() == approx(f1, abs=1e-6)
+
+
+def test_the_tasks_of_pseudoknots_long_rnas_and_further_inputs(data_dir):
+    for name, size, shortest, longest in (
+        ("pseudobase", 357, 21, 190),
+        ("viral", 40, 101, 865),
+        ("lncrna", 30, 303, 1903),
+        ("hajdin", 24, 34, 530),
+    ):
+        lengths = [len(rna.sequence) for rna in task(name, data_dir).test]
+        assert (len(lengths), min(lengths), max(lengths)) == (size, shortest, longest)
+        assert task(name, data_dir).headline == "rna"
+    assert sorted(map(len, by_family(task("lncrna", data_dir).test).values())) == [1] * 21 + [3] * 3
+    inputs = task("hajdin", data_dir).inputs
+    depths = [len(rows) for rows in inputs["alignment"].values()]
+    assert (len(inputs["reactivity"]), len(depths), min(depths), max(depths)) == (24, 24, 3, 100)
+
+
+def test_their_scores_are_the_independent_scorers(data_dir):
+    rows = list(csv.DictReader(local_only(data_dir / "expected_scores_new_tasks.csv").read_text().splitlines()))
+    repositories = {"pseudobase": "MarksLab-DasLab/RNAGym", "hajdin": "febos/SQUARNA-data"}
+    imported = {
+        source["method"]: name
+        for name, table in built_in_models().items()
+        for source in (table, *table.get("also", []))
+        if source.get("repository") in repositories.values()
+    }
+    assert len(rows) == 19 and len(imported) == 9
+    for row in rows:
+        loaded, method = task(row["task"], data_dir), Path(row["predictions"].removeprefix("column ")).stem
+        if row["task"] == "lncrna":  # folding these takes a minute, and the committed result has it
+            committed = result("rnafold", "lncrna", ROOT / "results")["metrics"]["bp_f1"]
+            assert committed["over_predicted"] == approx(float(row["f1"]), abs=1e-6)
+            continue
+        name = imported.pop(method, method)
+        table = {"kind": "published", "repository": repositories.get(row["task"]), "method": method}
+        (model,) = make_models(name, {} if name in built_in_models() else table).values()
+        queries = [loaded.query(rna, model.inputs) for rna in loaded.test]
+        answers = model.for_task(row["task"], Sources(data_dir)).predict(queries, Context())
+        f1 = per_rna(count_pairs(loaded.test, [one.pairs for one in answers]))["bp_f1"]
+        assert (len(f1), f1.mean()) == (int(row["n"]), approx(float(row["f1"]), abs=1e-6)), row
+    assert not imported
 
 
 def test_eternabench_and_the_independent_runs_correlation_for_its_control(data_dir):
@@ -151,9 +194,10 @@ def predictions_of(source, name, data_dir):
     queries, (repository, method) = [rna.query() for rna in task(name, data_dir).test], source.split("/")
     if repository == "rnastructure_6.3":
         records = read(local_only(data_dir / "rnastructure_6.3.zip"), keep=lambda path: method in path.parts)
-        return match_predictions(queries, records, source)
-    model = Published(kind="published", repository=f"sinc-lab/{repository}", method=method)
-    answers = model.for_task(name, Sources(data_dir)).predict(queries, Context())
+        answers = matched_answers(records, queries, source, PredictionOptions())
+    else:
+        model = Published(kind="published", repository=f"sinc-lab/{repository}", method=method)
+        answers = model.for_task(name, Sources(data_dir)).predict(queries, Context())
     return [answer.pairs if isinstance(answer, Prediction) else None for answer in answers]
 
 
@@ -211,13 +255,10 @@ def test_committed_folds_still_have_the_keys_that_a_run_would_look_for(data_dir)
     """Or a fresh clone would silently run them all again."""
     store = Store(ROOT / "results")
     for stored in store.results():
-        keeps_its_jobs = stored.model.protocol != "published" and stored.model.kind != "copy"
-        if keeps_its_jobs and not stored.task.demonstration:
-            name, encoder = stored.model.name, stored.model.encoder
-            model = make_models(encoder.sweep if encoder else name, {})[name].for_task(
-                stored.task.name, Sources(data_dir)
-            )
-            entry = Entry(task(stored.task.name, data_dir), name, model, model.fingerprint(), ProbeSettings())
+        if stored.model.protocol != "published" and not stored.task.demonstration:
+            name, series = stored.model.name, stored.model.series
+            model = make_models(series.name if series else name, {})[name].for_task(stored.task.name, Sources(data_dir))
+            entry = Entry(task(stored.task.name, data_dir), name, model, ProbeSettings())
             assert [step.key for step in entry.steps if step.record(store)] == stored.provenance.jobs, entry.label
 
 

@@ -3,7 +3,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from helpers import bench, result, toy_rnas, write, write_table
+from helpers import TOY_TASK, bench, result, run_config, toy_rnas, write, write_table
 
 from bench.data.families import UNNAMED, describe_family
 from bench.data.sources import Sources
@@ -196,6 +196,24 @@ def test_split_names_that_do_not_fit_the_data(own_split_names, names, message):
         task(split_names=names)
 
 
+BAD_ROWS = "id,sequence,structure\ngood,GAAAC,(...)\nopen,GAAAC,((..)\nshort,GAAAC,(..)\n"
+
+
+def test_invalid_records_are_left_out_only_on_request_and_the_result_lists_them():
+    write("toy.csv", BAD_ROWS)
+    assert "skip_invalid" in run_config(TOY_TASK + "[models.rnafold]\n", code=2).err
+    run_config(TOY_TASK + "skip_invalid = true\n[models.rnafold]\n")
+    stored = result("rnafold")["task"]
+    assert (stored["size"], stored["left_out"]) == (1, ["open", "short"])
+
+
+def test_a_large_file_that_is_remembered_still_lists_and_refuses_its_invalid_records():
+    write("toy.csv", BAD_ROWS + "".join(f"r{number},GAAAC,(...)\n" for number in range(2000)))
+    assert [task(skip_invalid=True).left_out for _ in range(2)] == [["open", "short"]] * 2
+    with pytest.raises(UserError, match="skip_invalid"):
+        task()
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     import datasets
@@ -210,6 +228,13 @@ def test_a_hub_table_keeps_its_ids_as_text(hub):
     loaded = task(hub)
     assert [rna.id for rna in loaded.test] == ["007", "NA"]
     assert {rna.id for rna in loaded.folds[0].train} == {"1.10", "2"}
+
+
+def test_a_hub_tables_invalid_rows_are_treated_as_a_files_are(hub):
+    write("repo/train.csv", BAD_ROWS)
+    with pytest.raises(UserError, match="skip_invalid"):
+        task(hub)
+    assert task(hub, skip_invalid=True).left_out == ["open", "short"]
 
 
 @pytest.mark.parametrize("asking", [{"format": "reactivities"}, {"columns": {"reactivity": "dms"}}, {"reagent": "DMS"}])
