@@ -1,4 +1,4 @@
-"""A benchmark for RNA secondary structure prediction. docs/python.md describes this API."""
+"""A benchmark for RNA secondary structure prediction. docs/reference/python.md describes this API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bench.api import build_site, compare, evaluate, load_results, table
     from bench.api.diagrams import arc_diagram
+    from bench.api.folding import fold
     from bench.api.scoring import score
     from bench.api.tasks import load_task
     from bench.errors import UserError
@@ -20,6 +21,7 @@ __all__ = [
     "build_site",
     "compare",
     "evaluate",
+    "fold",
     "load_results",
     "load_task",
     "read",
@@ -33,6 +35,7 @@ _MODULES = {
     "Rna": "structure",
     "UserError": "errors",
     "arc_diagram": "api.diagrams",
+    "fold": "api.folding",
     "load_task": "api.tasks",
     "read": "reading.reader",
     "score": "api.scoring",

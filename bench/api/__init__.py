@@ -1,24 +1,14 @@
-"""The Python API."""
+"""The Python API. Each function imports its work only when it is called."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bench.api.diagrams import arc_diagram as arc_diagram
-from bench.api.scoring import score as score
-from bench.api.tasks import load_task as load_task
-from bench.api.tasks import sources_in
-from bench.errors import UserError as UserError
-from bench.reading.reader import read as read
-from bench.results import reference
-from bench.results.schema import Result
-from bench.results.store import Store
-from bench.structure import Prediction as Prediction
-from bench.structure import Rna as Rna
-
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bench.results.schema import Result
 
 
 def evaluate(
@@ -31,14 +21,39 @@ def evaluate(
     config: str | Path | None = None,
     seeds: int = 1,
     **settings: Any,
-) -> Result:
-    """Score a live object, or the predictions at a path, on a task in this process. Store the result under `name`.
+) -> "Result":
+    """Score a model on a task, in this process, and store the result.
 
-    A list of paths is several training runs. `config` is ./bench.toml by default. `settings` are the keys of a
-    `python` model, or for paths those of a `predictions` model, and override the config's [models.NAME].
+    Parameters
+    ----------
+    model : object, path or list of paths
+        A function, or an object with `predict`, `embed` or `logits`. It runs on every call, unless you pass a
+        `revision` that `name` already has a result with. Or the path of predictions, one for each training run.
+    task : str
+        A built-in task, or one in the config.
+    name : str
+        The result is stored as ``results/TASK/NAME.json``, in place of any earlier one.
+    results, data_dir, config : path
+        The results folder; a folder that is searched before anything is downloaded; by default ./bench.toml.
+    seeds : int
+        How many times to train a model that trains.
+    **settings
+        The keys of a `python` model, or for paths of a `predictions` model. They override the config's [models.NAME].
+
+    Returns
+    -------
+    Result
+        With `headline()`, `metrics`, `coverage` and `frame()`. Of several layers all are stored, and the last returned.
+
+    Examples
+    --------
+    >>> result = evaluate(lambda sequence: [(0, len(sequence) - 1)], "starter", name="ends")  # doctest: +SKIP
+    >>> result.headline().value  # doctest: +SKIP
     """
     from rich.console import Console
 
+    from bench.api.tasks import sources_in
+    from bench.results.store import Store
     from bench.runner.evaluation import Evaluation
 
     console = Console(stderr=True, markup=False, highlight=False)
@@ -59,8 +74,36 @@ def compare(
     with_reference: bool = False,
     without_leaked: bool = False,
 ) -> list[dict[str, Any]]:
-    """The comparisons that `bench compare --json` prints: `model` against each of `others`, or against all."""
+    """Test whether one model's lead over others on a task is real, as `bench compare --json` does.
+
+    Parameters
+    ----------
+    task, model : str
+        The names of a stored result.
+    *others : str
+        The models to set it against; by default, all. The p values are corrected over just these.
+    results : path
+        The results folder.
+    scoring : {"exact", "slip"}, optional
+        Whether a pair that is one base off counts.
+    mean : {"rna", "family"}, optional
+        Over RNAs or over families; by default, the task's own.
+    with_reference : bool
+        Add the results that come with bench.
+    without_leaked : bool
+        Leave out the test RNAs that any of the models' training gives away.
+
+    Returns
+    -------
+    list of dict
+        One for each comparison, with the difference, its interval, its p value and the verdict in words.
+
+    Examples
+    --------
+    >>> (comparison,) = compare("atlas", "eternafold", "rnafold", with_reference=True)  # doctest: +SKIP
+    """
     from bench.analysis.contest import named_contest
+    from bench.results.store import Store
     from bench.wording.verdicts import comparison_records
 
     store = Store(Path(results))
@@ -77,20 +120,66 @@ def table(
     mean: str | None = None,
     metric: str | None = None,
     by: str | None = None,
+    cost: bool = False,
     with_reference: bool = False,
 ) -> "pd.DataFrame":
-    """What `bench table --format csv` prints. `task` and `model` are one name or several, and all by default."""
+    """The table that `bench table --format csv` prints.
+
+    Parameters
+    ----------
+    task, model : str or list of str
+        By default, all. One task gives its leaderboard, and several give a column each.
+    results : path
+        The results folder.
+    scoring, mean : str, optional
+        As for `compare`.
+    metric : str, optional
+        Any metric's name, in place of the headline.
+    by : str, optional
+        Break one task's scores down, by "family", "length", "step", "layer" and so on.
+    cost : bool
+        Add each model's time and memory.
+    with_reference : bool
+        Add the results that come with bench.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> table("atlas", with_reference=True)  # doctest: +SKIP
+    """
+    from bench.results.store import Store
     from bench.tables.paper import chosen_table
 
     tasks, models = ([names] if isinstance(names, str) else names for names in (task, model))
-    store = Store(Path(results))
-    return chosen_table(
-        store, tasks, models, scoring=scoring, mean=mean, metric=metric, by=by, with_reference=with_reference
-    ).data_frame()
+    choices: dict[str, Any] = {"scoring": scoring, "mean": mean, "metric": metric, "by": by, "cost": cost}
+    return chosen_table(Store(Path(results)), tasks, models, with_reference=with_reference, **choices).data_frame()
 
 
-def load_results(results: str | Path = "results", *, with_reference: bool = False) -> list[Result]:
-    """The results in a folder and, `with_reference`, those that come with bench."""
+def load_results(results: str | Path = "results", *, with_reference: bool = False) -> "list[Result]":
+    """Read the stored results, of any released format.
+
+    Parameters
+    ----------
+    results : path
+        The results folder.
+    with_reference : bool
+        Add the results that come with bench.
+
+    Returns
+    -------
+    list of Result
+        Each has the keys of its file as attributes, `headline()`, and `frame()` with a row for each RNA.
+
+    Examples
+    --------
+    >>> {one.model.name: one.headline().value for one in load_results()}  # doctest: +SKIP
+    """
+    from bench.results import reference
+    from bench.results.store import Store
+
     own = Store(Path(results)).results()
     return reference.with_reference(own) if with_reference else own
 
@@ -102,9 +191,29 @@ def build_site(
     with_reference: bool = False,
     config: str | Path | None = None,
 ) -> Path:
-    """Render the site, less what the config keeps private, and return the path of its first page."""
+    """Build the site from the stored results, which it only reads.
+
+    Parameters
+    ----------
+    results, out : path
+        The results folder, and the folder for the site, in which an earlier site is replaced.
+    with_reference : bool
+        Add the results that come with bench.
+    config : path
+        It says what is private; by default ./bench.toml.
+
+    Returns
+    -------
+    pathlib.Path
+        The site's first page.
+
+    Examples
+    --------
+    >>> build_site(with_reference=True)  # doctest: +SKIP
+    """
     from bench.api.publishing import Privacy
     from bench.report.site import build
+    from bench.results.store import Store
 
     store = Store(Path(results))
     privacy = Privacy.read(store, Path(config) if config else None)

@@ -10,8 +10,8 @@ from bench.errors import UserError
 
 # In the order of --help. Each is the function `command` in the file of its name.
 COMMANDS = (
-    *("init", "evaluate", "run-all", "build-site", "serve", "publish", "remove", "score", "compare", "table"),
-    *("verify", "export", "audit", "nudge-sweep", "grid-search", "list"),
+    *("fold", "score", "evaluate", "init", "run-all", "cost", "compare", "table", "build-site", "serve", "publish"),
+    *("restore", "remove", "verify", "export", "audit", "nudge-sweep", "grid-search", "list"),
 )
 
 app = typer.Typer(

@@ -33,9 +33,10 @@ def command(
     from bench.data.sources import Sources
     from bench.results.store import Store
     from bench.runner.evaluation import Evaluation
+    from bench.workers import cores
 
     store = Store(results)
-    run = Evaluation(task, config, Sources(data_dir), store, console(errors=True))
+    run = Evaluation(task, config, Sources(data_dir), store, console(errors=True), cores())
     result = run.score_files(name, predictions, settings | ({"training_sequences": trained_on} if trained_on else {}))
     path = store.result_path(task, name)
     echo(f"Wrote {path}", err=as_json)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, echo
 
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Results
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Jobs, Results
 from bench.cli.terminal.output import console, print_table
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def command(
     fold: Annotated[list[str] | None, Option(help="Run only this fold. Repeatable.")] = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,
-    jobs: Annotated[int | None, Option(min=1, help="Jobs to run at once; by default, as many as fit.")] = None,
+    jobs: Jobs = None,
     threads: Annotated[int | None, Option(min=1, help="The most threads for one job.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")] = None,
     seeds: Annotated[int, Option(min=1, help="Train this many times, and give the mean; a probe's stays seed 0.")] = 1,
@@ -42,6 +42,7 @@ def command(
     from bench.runner.execution.local import run_in_workers
     from bench.runner.plan import Request, forecasts, make_plan
     from bench.runner.run import run
+    from bench.workers import cores
 
     store, sources, loaded = Store(results), Sources(data_dir), load_config(config, suite, task or (), model or ())
     request = Request(
@@ -56,6 +57,7 @@ def command(
         training=not no_training,
         audit=not no_audit,
         device=device,
+        processes=jobs or cores(),
     )
     announce = partial(_announce, resume=resume)
     if dry_run:

@@ -50,7 +50,8 @@ def built_in_models() -> dict[str, dict[str, Any]]:
     tables: dict[str, dict[str, Any]] = {}
     for file in sorted(files("bench.models").joinpath("built_in").iterdir(), key=lambda file: file.name):
         tables |= tomllib.loads(file.read_text(encoding="utf-8"))
-    return tables
+    # A table that `extends` another has that one's keys too.
+    return {name: tables.get(table.pop("extends", ""), {}) | table for name, table in tables.items()}
 
 
 def make_models(name: str, table: dict[str, Any], folder: Path | None = None) -> dict[str, Model]:

@@ -35,7 +35,7 @@ Item = TypeVar("Item")
 class TrainingRun:
     """One seed's finished jobs, with their RNAs together in order of id."""
 
-    jobs: dict[Step, Finished]
+    jobs: dict[str, Finished]  # by key
 
     @cached_property
     def rnas(self) -> list[Rna]:
@@ -60,7 +60,7 @@ class TrainingRun:
     def structures(self) -> PredictedStructures:
         unpaired = self._in_order(lambda job: job.record.unpaired or [None] * len(job.rnas))
         return PredictedStructures(
-            jobs=[step.key for step in self.jobs],
+            jobs=list(self.jobs),
             structure=self._in_order(lambda job: job.structures),
             unpaired=unpaired if any(unpaired) else [],
         )
@@ -83,7 +83,7 @@ def training_runs(entry: Entry, finished: Callable[[Step], Finished | None]) -> 
 
     def stored() -> Iterator[TrainingRun]:
         for seed in count():
-            jobs = {step: job for step in entry.steps_for(seed) if (job := finished(step))}
+            jobs = {step.key: job for step in entry.steps_for(seed) if (job := finished(step))}
             if len(jobs) == len(entry.steps) or (jobs and not seed):
                 yield TrainingRun(jobs)
             if len(jobs) < len(entry.steps):
@@ -121,7 +121,7 @@ def result_of(entry: Entry, runs: list[TrainingRun], leakage: Leakage | None) ->
     predictions = [run.predictions for run in counted]
     curves = [record.precision_recall for run in counted for record in run.records if record.precision_recall]
     fold_of = {rna.id: index for index, fold in enumerate(entry.task.folds) for rna in fold.test}
-    missing = [step.fold.name for step in entry.steps if step not in runs[0].jobs]
+    missing = [step.fold.name for step in entry.steps if step.key not in runs[0].jobs]
     noted = dict.fromkeys(name for record in records for name in record.notes)
     environments = {record.environment.model_dump_json(): record.environment for record in records}
     about = {
@@ -147,7 +147,7 @@ def result_of(entry: Entry, runs: list[TrainingRun], leakage: Leakage | None) ->
         provenance=Provenance(
             protocol_version=PROTOCOL_VERSION,
             bootstrap_seed=BOOTSTRAP_SEED,
-            jobs=[step.key for step in runs[0].jobs],
+            jobs=list(runs[0].jobs),
             probe=entry.probe.model_dump() if protocol == "probe" else None,
             environments=list(environments.values()),
         ),

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from bench.results.store import Store, readable
 from bench.results.verify import trusted
 from bench.runner.config.loader import Config, check_names, config_file, load_config, read_tables
 from bench.runner.execution.job import Executor
-from bench.runner.execution.local import run_in_process
+from bench.runner.execution.local import run_in_process, run_in_workers
 from bench.runner.plan import Plan, Request
 from bench.runner.run import run
 
@@ -39,7 +39,7 @@ class Evaluation:
     sources: Sources
     store: Store
     console: Console
-    execute: Executor = run_in_process
+    processes: int = 1  # above 1, the baselines and the audits run in worker processes
 
     @cached_property
     def config(self) -> Config:
@@ -80,7 +80,8 @@ class Evaluation:
             if due := dict.fromkeys(step.entry.name for step in plan.due):
                 self.console.print(f"Running the baselines that these test RNAs lack: {', '.join(due)}.")
 
-        self._run(wanted, announce, audit=bool(copying) and self._lacks_an_audit())
+        execute = partial(run_in_workers, wanted=None) if self.processes > 1 else run_in_process
+        self._run(wanted, announce, execute, audit=bool(copying) and self._lacks_an_audit())
         return self._board(result)
 
     def _keys(self, name: str, kind: str | None = None) -> dict[str, Any]:
@@ -113,15 +114,17 @@ class Evaluation:
 
         # The task's own audit tells the leaks that its split makes from those that the model's training adds.
         audit = not imported or (bool(model.training_sequences) and self._lacks_an_audit())
-        results = self._run(models, refuse_skipped, audit=audit, seeds=seeds)
+        results = self._run(models, refuse_skipped, run_in_process, audit=audit, seeds=seeds)
         for result in results:
             if result.model.name in earlier:
                 self.console.print(_replaced(earlier[result.model.name], result))
         return results
 
-    def _run(self, models: dict[str, Model], announce: Callable[[Plan], None], **options: Any) -> list[Result]:
+    def _run(
+        self, models: dict[str, Model], announce: Callable[[Plan], None], execute: Executor, **options: Any
+    ) -> list[Result]:
         request = Request(replace(self.config, models=models), [self.task], self.sources, self.store, **options)
-        plan, results = run(request, self.execute, self.console, announce)
+        plan, results = run(replace(request, processes=self.processes), execute, self.console, announce)
         for label, failure in plan.failures.items():
             if failure.details:
                 raise RuntimeError(f"{label} failed:\n{failure.details}")

@@ -38,12 +38,14 @@ class Finished:
     pairs: list[Pairs | None]
 
     @classmethod
-    def stored(cls, step: Step, record: JobRecord) -> "Finished":
+    def stored(cls, rnas: list[Rna], train: list[Rna], record: JobRecord) -> "Finished":
         """A copied structure is someone else's, so a record only says where it was copied from."""
-        templates = {rna.id: rna for rna in step.train} if record.copied_from else {}
-        rows = zip_longest(step.fold.test, expand(record.structures), record.copied_from)
+        templates = {rna.id: rna for rna in train} if record.copied_from else {}
+        if not templates.keys() >= set(filter(None, record.copied_from)):
+            raise UserError("it copied from training RNAs that the task no longer has")
+        rows = zip_longest(rnas, expand(record.structures), record.copied_from)
         pairs = [copied_pairs(templates[source], rna.sequence) if source else own for rna, own, source in rows]
-        return cls(step.fold.test, record, pairs)
+        return cls(rnas, record, pairs)
 
     @property
     def structures(self) -> list[Structure | None]:

@@ -39,6 +39,7 @@ class Request:
     training: bool = True
     audit: bool = True
     device: str | None = None
+    processes: int = 1  # for the audits and the searches for leaks
 
 
 @dataclass
@@ -105,7 +106,7 @@ def _obstacle(due: list[Step], of: int, training: bool) -> str | None:
     except Unavailable as error:
         return str(error)
     if not training and (entry.trains or _forecast(due)):
-        return f"{len(due)} of its {of} jobs would {'train' if entry.trains else 'install or download something'}"
+        return f"{len(due)} of its {of} jobs would {'train' if entry.trains else 'install, download or take long'}"
     return None
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import cache, partial
 
 import numpy as np
 from rich.console import Console
@@ -12,6 +13,7 @@ from bench.cache import ArrayCache
 from bench.errors import UserError
 from bench.hashing import digest
 from bench.models.gate.meeting import Meeting
+from bench.results.privacy import withdraw
 from bench.results.schema import Leakage, Result
 from bench.runner.execution.job import Executor, Failure, Job, Outcome, WithMatrix
 from bench.runner.jobs import Entry, Step
@@ -20,7 +22,7 @@ from bench.runner.plan import Plan, Request, forecasts, make_plan
 from bench.runner.progress import Display
 from bench.runner.storing import ResultWriter
 from bench.study.audit import stored_audit
-from bench.study.leaks.training_leaks import audit_training
+from bench.study.leaks.training_leaks import model_leakage
 
 
 def run(
@@ -32,10 +34,11 @@ def run(
     plan = make_plan(request)
     announce(plan)
     writers = {entry: ResultWriter(entry, store, say, request.force) for entry in plan.entries}
+    withdraw_once = cache(partial(withdraw, store))
     for entry, writer in writers.items():
         with _noting_failure(plan, entry.label):
-            writer.make_room()
-            writer.leakage = _leakage(entry, request, say)
+            writer.make_room(withdraw_once)
+            writer.leakage = writer.leakage_of_public_sets() or _leakage(entry, request, say)
     writers = {entry: writer for entry, writer in writers.items() if entry.label not in plan.failures}
     due = [step for step in plan.due if step.entry in writers]
     for sentence in forecasts(due):
@@ -63,7 +66,7 @@ def run(
     for task in request.tasks if request.audit else []:
         if task.folds[0].train and any(entry.task is task and result for entry, result in results.items()):
             with _noting_failure(plan, f"{task.name} / audit"):
-                stored_audit(task, store, say, force=request.force)
+                stored_audit(task, store, say, force=request.force, jobs=request.processes)
     return plan, [result for entry in writers if (result := results.get(entry))]
 
 
@@ -106,8 +109,15 @@ def _start(due: Sequence[Step], plan: Plan, request: Request) -> list[Job]:
 
 
 def _leakage(entry: Entry, request: Request, say: Callable[[str], None]) -> Leakage | None:
-    sequences = entry.model.training_sequences
-    return audit_training(entry.task, sequences, say, force=request.force)[0] if sequences else None
+    """A public set that cannot be fetched costs no score: the result then says that it was not searched."""
+    task, model = entry.task, entry.model
+    search = partial(model_leakage, sources=request.sources, say=say, force=request.force, jobs=request.processes)
+    try:
+        return search(task, model.training_sequences, model.training_data)
+    except UserError as error:
+        own = search(task, model.training_sequences, [])
+        say(f"{entry.label}: its public training sets were not searched for test RNAs: {error}")
+        return own
 
 
 @contextmanager

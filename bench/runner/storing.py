@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.cache import ArrayCache, program_key
+from bench.data.training_sets import public_training_sets
 from bench.errors import Damaged, UserError
 from bench.hashing import digest, digest_path
-from bench.results.privacy import conceal_version, withdraw
+from bench.results.privacy import conceal_version
 from bench.results.records import JobRecord, References
 from bench.results.removal import check_replaceable, set_aside
 from bench.results.schema import Leakage, Result
@@ -33,14 +34,14 @@ class ResultWriter:
     leakage: Leakage | None = None
     _finished: dict[str, Finished] = field(default_factory=dict)  # by key, so that each is measured once
 
-    def make_room(self) -> None:
+    def make_room(self, withdraw: Callable[[str, str | None], None]) -> None:
         """Raises UserError if the entry's jobs must not run."""
         entry, store = self.entry, self.store
         check_replaceable(self._path)
         if not entry.task.settings.publish_structures:  # what is stored may be from before it was private
-            withdraw(store, entry.task.name)
+            withdraw(entry.task.name, None)
         elif not entry.model.publish_structures:
-            withdraw(store, entry.task.name, entry.name)
+            withdraw(entry.task.name, entry.name)
         for path in store.job_paths(entry.task.name, entry.name) if self.force else []:
             self._set_aside_if_damaged(path, JobRecord)
 
@@ -80,13 +81,21 @@ class ResultWriter:
                 self._finished.clear()
         return result
 
+    def leakage_of_public_sets(self) -> Leakage | None:
+        """The stored result's, if it is of just the pinned sets that the model names, which cannot have changed."""
+        stored, model = readable(self._path), self.entry.model
+        if not stored or not stored.leakage or self.force or model.training_sequences or stored.leakage.training_file:
+            return None
+        same_sets = set(stored.leakage.searched) == public_training_sets().keys() & model.training_data
+        return stored.leakage if same_sets and stored.task.subset_hash == self.entry.task.subset_hash else None
+
     @property
     def _path(self) -> Path:
         return self.store.result_path(self.entry.task.name, self.entry.name)
 
     def _job(self, step: Step) -> Finished | None:
         if step.key not in self._finished and (record := step.record(self.store)):
-            self._finished[step.key] = Finished.stored(step, record)
+            self._finished[step.key] = Finished.stored(step.fold.test, step.train, record)
         return self._finished.get(step.key)
 
     def _receipt(self, result: Result) -> str:

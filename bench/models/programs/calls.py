@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from bench.data.inputs import EXTENSIONS, input_text
 from bench.errors import UserError
 from bench.models.base import Answer
 from bench.models.gate.files import read_answers
@@ -35,7 +36,7 @@ class Call(PredictionOptions):
 def ask(program: Call, values: Mapping[str, object], chunk: Sequence[Query], **running: Any) -> list[Answer]:
     """`values` are those of the placeholders that are the same in every call, and `running` goes to `run_program`."""
     # A program is never shown an id, which may be any text and which programs turn into file names.
-    queries = [Query(f"rna{number}", query.sequence) for number, query in enumerate(chunk, 1)]
+    queries = [replace(query, id=f"rna{number}") for number, query in enumerate(chunk, 1)]
     extension = program.input_extension.removeprefix(".")
     rows = [(query.id, query.sequence) for query in queries]
     text = rows_as_csv([("id", "sequence"), *rows]) if extension == "csv" else fasta(queries)
@@ -44,7 +45,10 @@ def ask(program: Call, values: Mapping[str, object], chunk: Sequence[Query], **r
         given.write_text(text)
         written.mkdir()
         paths = {"input": given, "output": written / "output", "output_folder": written}
-        paths |= _input_files(chunk[0], Path(scratch))
+        for kind, extension in EXTENSIONS.items():  # bench's own files, so no truth in the task's reaches a program
+            if getattr(queries[0], kind) is not None:
+                paths[kind] = Path(scratch, kind + extension)
+                paths[kind].write_text(input_text(kind, queries[0]))
         arguments = fill(program.command, {**values, **paths, "sequence": chunk[0].sequence})
         name = Path(arguments[0]).name
         to_files = any(name in ("output", "output_folder") for name in names_in(program.command))
@@ -62,17 +66,6 @@ def ask(program: Call, values: Mapping[str, object], chunk: Sequence[Query], **r
             cause = str(error).replace(f"{written}/", "")
             shown = f"; it was {_excerpt(files[0].head(_BYTES_SHOWN + 1))}" if files else ""
             raise ProgramFailed("its output could not be read", cause + shown) from None
-
-
-def _input_files(query: Query, folder: Path) -> dict[str, Path]:
-    """bench writes these itself, so nothing else that the task's files hold, such as the truth, reaches a program."""
-    paths = {"reactivity": folder / "rna1.shape", "alignment": folder / "rna1.afa"}
-    if query.reactivity is not None:
-        values = np.nan_to_num(query.reactivity, nan=-999).tolist()
-        paths["reactivity"].write_text("".join(f"{place}\t{value:g}\n" for place, value in enumerate(values, 1)))
-    if query.alignment:
-        paths["alignment"].write_text("".join(f">rna{place}\n{row}\n" for place, row in enumerate(query.alignment, 1)))
-    return paths
 
 
 def _what_was_written(folder: Path) -> Path | None:

@@ -99,20 +99,37 @@ def load_config(
     for name, table in _choose("task", task_tables, wanted, list(BUILT_IN_TASKS), label).items():
         with located(f"{label}: [tasks.{name}]"):
             chosen_tasks[name] = task_settings(name, table, folder, [*task_tables, *BUILT_IN_TASKS])
-    chosen_models: list[tuple[str, Model]] = []
-    only_tasks: dict[str, list[str]] = {}
-    if models is not None:
-        for name, table in _choose("model", tables.models, models, [*built_in_models(), *kinds()], label).items():
-            with located(f"{label}: [models.{name}]"):
-                made = make_models(name, {key: table[key] for key in table if key != "only_tasks"}, folder)
-                chosen_models += made.items()
-                if "only_tasks" in table and not (tasks and models):  # naming both asks for just that pair
-                    its_tasks = listed_tasks(table["only_tasks"], crossovers, [*task_tables, *BUILT_IN_TASKS])
-                    only_tasks |= dict.fromkeys(made, its_tasks)
     with located(label):
         check_names(list(chosen_tasks))
-        check_names([name for name, _ in chosen_models])
-    return Config(chosen_tasks, dict(chosen_models), probe, only_tasks)
+    chosen_models, limits = ({}, {}) if models is None else _models(tables.models, models, file, label)
+    only_tasks = {}
+    for model, (name, limit) in [] if tasks and models else limits.items():  # naming both asks for just that pair
+        with located(f"{label}: [models.{name}]"):
+            only_tasks[model] = listed_tasks(limit, crossovers, [*task_tables, *BUILT_IN_TASKS])
+    return Config(chosen_tasks, chosen_models, probe, only_tasks)
+
+
+def load_models(file: Path | None, names: Sequence[str]) -> dict[str, Model]:
+    """Built-in models, or those of the config, which need list no task."""
+    file = config_file(file)
+    return _models(read_tables(file).models if file else {}, names, file)[0]
+
+
+def _models(
+    tables: dict[str, ConfigTable], wanted: Sequence[str], file: Path | None, label: str = ""
+) -> tuple[dict[str, Model], dict[str, tuple[str, object]]]:
+    """The chosen models, and for each that has `only_tasks` its table's name and that value."""
+    label = label or str(file or "")
+    models: list[tuple[str, Model]] = []
+    only_tasks: dict[str, tuple[str, object]] = {}
+    for name, table in _choose("model", tables, wanted, [*built_in_models(), *kinds()], label).items():
+        with located(f"{label}: [models.{name}]"):
+            made = make_models(name, {key: table[key] for key in table if key != "only_tasks"}, file and file.parent)
+        models += made.items()
+        only_tasks |= dict.fromkeys(made, (name, table["only_tasks"])) if "only_tasks" in table else {}
+    with located(label):
+        check_names([name for name, _ in models])
+    return dict(models), only_tasks
 
 
 def _tables(file: Path | None, suite: str | None) -> Tables:

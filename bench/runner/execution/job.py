@@ -39,20 +39,21 @@ class Job:
     @property
     def queries(self) -> list[Query]:
         """The test RNAs that the model can take."""
-        return [query for query in self.test if not self.obstacle(query)]
-
-    def obstacle(self, query: Query) -> str | None:
-        """Why the model is not asked about an RNA, if it is not."""
-        if len(query.sequence) > self.model.max_length:
-            return f"longer than {self.model.max_length:,} nt"
-        needed = [] if self.terms.imported_runs else self.model.inputs
-        return next((f"no {name} is given" for name in needed if getattr(query, name) is None), None)
+        return [query for query in self.test if not obstacle(self.model, query)]
 
     @property
     def megabytes(self) -> float:
         """Roughly the memory that one process of it takes."""
         longest = max((len(rna.sequence) for rna in self.queries), default=0)
         return self.terms.megabytes + self.terms.bytes_per_cell * longest**2 / 2**20
+
+
+def obstacle(model: Model, query: Query) -> str | None:
+    """Why the model is not asked about an RNA, if it is not."""
+    if len(query.sequence) > model.max_length:
+        return f"longer than {model.max_length:,} nt"
+    lacking = [name for name in model.inputs if getattr(query, name) is None]
+    return f"no {lacking[0]} is given" if lacking and not model.terms().imported_runs else None
 
 
 Group = dict[int, Job]  # by index in the run

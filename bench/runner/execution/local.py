@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -42,14 +42,14 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int | None, thre
     An encoder wants it only for its passes, so its probes train side by side.
     """
     waiting = groups(jobs)
-    encoders = [group for group in waiting if _terms(group).alone and _terms(group).protocol == "probe"]
+    encoders = {_passes(group): group for group in waiting if _terms(group).alone and _terms(group).protocol == "probe"}
     alone = [group for group in waiting if _terms(group).alone and _terms(group).protocol != "probe" and not wanted]
     shared = [group for group in waiting if not any(group is other for other in alone)]
     at_once = wanted or _as_many_as_fit([job for group in shared for job in group.values()])
     yield from _in_a_pool(alone, report, 1, threads)
     failed = set()
     if share_cores(at_once, len(shared))[0] > 1:
-        with closing(_in_a_pool(encoders, report, 1, threads, only_embedding=True)) as failures:
+        with closing(_in_a_pool(list(encoders.values()), report, 1, threads, only_embedding=True)) as failures:
             for index, failure in failures:
                 failed.add(index)
                 yield index, failure
@@ -59,6 +59,11 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int | None, thre
 
 def _terms(group: Group) -> Terms:
     return next(iter(group.values())).terms
+
+
+def _passes(group: Group) -> Hashable:
+    """The same for all layers and seeds of one encoder on the same RNAs, since one job's passes serve them all."""
+    return tuple((job.model.origin, job.inputs["training RNAs"], job.inputs["test RNAs"]) for job in group.values())
 
 
 def _as_many_as_fit(jobs: Sequence[Job]) -> int:

@@ -13,7 +13,7 @@ from bench.errors import UserError
 from bench.models.base import Answer, Context, Fit, NoPrediction, Predictor
 from bench.models.caching import CachedPredictor, output_cache, predict_with_progress
 from bench.models.gate.thresholds import at_threshold, choose_threshold
-from bench.runner.execution.job import Job, WithMatrix
+from bench.runner.execution.job import Job, WithMatrix, obstacle
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Prediction, Query
@@ -31,7 +31,7 @@ def asked_for(job: Job, predictor: Predictor, fit: Fit | None) -> Callable[..., 
     if job.terms.protocol == "probe":  # it reports for itself
         return predictor.predict
     if job.terms.splits_by_rna:
-        predictor = _OnSeveralCores(predictor)
+        predictor = OnSeveralCores(predictor)
     if fit.id if fit else job.model.cached:
         trained = (job.training_key, fit.id) if fit else ()
         return CachedPredictor(predictor, output_cache(job.inputs, *trained, since=job.fresh_since)).predict
@@ -67,7 +67,7 @@ def predict(
             yield index, WithMatrix(query.id, answer)
             answer = replace(answer, probabilities=None)
         given[query.id] = answer
-    answers = [NoPrediction(why) if (why := job.obstacle(query)) else given[query.id] for query in job.test]
+    answers = [NoPrediction(why) if (why := obstacle(job.model, query)) else given[query.id] for query in job.test]
     details = [answer.detail for answer in answers if isinstance(answer, NoPrediction) and answer.detail]
     if details and all(isinstance(answer, NoPrediction) for answer in answers):
         raise UserError(f"no RNA was predicted: {details[0]}")
@@ -75,7 +75,7 @@ def predict(
 
 
 @dataclass
-class _OnSeveralCores:
+class OnSeveralCores:
     """Starts in this process, and goes on in others once the job has proved long and has cores to spare."""
 
     predictor: Predictor

@@ -1,0 +1,117 @@
+"""Measuring a model's processor time and peak memory on random RNAs, each length in a fresh process with one thread."""
+
+import math
+import os
+import random
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bench.errors import UserError
+from bench.machine import cpu_name
+from bench.models.base import Context, Model, NoPrediction, Predictor
+from bench.results.records import Cost
+from bench.runner.execution.job import Failure, obstacle
+from bench.structure import Query
+from bench.workers import THREAD_SETTINGS, Died, Link, Pool
+
+RNAS_BY_LENGTH = {100: 20, 300: 5, 1000: 1, 3000: 1}
+_TINY = 12  # nt; folding this takes no time, so all that such RNAs cost is start-up
+_ALIGNMENT_ROWS = 10
+_SECONDS_TO_START = 30  # on top of the time limit, before a process is killed
+_LEAST_SECONDS = 1e-4  # a difference of two timings can come out below zero
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # for one RNA
+    start_up_seconds: float
+    peak_megabytes: float
+
+
+def timings(model: Model, time_limit: float, say: Callable[[str], None]) -> tuple[dict[int, Timing], str]:
+    """By length, as far as it gets, and why it gets no further."""
+    if os.name != "posix":
+        raise UserError("measuring a cost needs Linux or macOS")
+    model.set_up(Context(progress=lambda note, done, total: say(note)))  # installing is no part of the cost
+    found: dict[int, Timing] = {}
+    for length in RNAS_BY_LENGTH:
+        if reason := obstacle(model, _random_queries(model, length, 1)[0]):
+            return found, f"it takes no RNA {reason}"
+        ((_, message),) = Pool(partial(_measure, model, time_limit), [length], 1).messages()
+        killed = isinstance(message, Died) and "SIGXCPU" in message.reason
+        if killed or (isinstance(message, Timing) and message.seconds > time_limit):
+            return found, f"over {time_limit:g} s at {length:,} nt"
+        if not isinstance(message, Timing):
+            if not found:
+                raise UserError(message.reason)
+            say(message.reason)  # it may name a path, so it is not stored
+            return found, f"it failed at {length:,} nt"
+        found[length] = message
+    return found, ""
+
+
+def cost_of(found: dict[int, Timing], stopped: str, rnafolds: dict[int, Timing], time_limit: float) -> Cost:
+    def rounded(value: float) -> float:
+        return float(f"{value:.3g}")
+
+    return Cost(
+        processor=cpu_name(),
+        lengths=list(found),
+        seconds=[rounded(one.seconds) for one in found.values()],
+        times_rnafold=[rounded(one.seconds / rnafolds[length].seconds) for length, one in found.items()],
+        peak_megabytes=[rounded(one.peak_megabytes) for one in found.values()],
+        start_up_seconds=rounded(min((one.start_up_seconds for one in found.values()), default=0)),
+        time_limit=time_limit,
+        stopped=stopped,
+    )
+
+
+def _measure(model: Model, time_limit: float, length: int, link: Link[Timing | Failure]) -> bool:
+    """As many tiny RNAs go through first, in as many calls, and what they cost is taken off."""
+    import resource
+
+    from threadpoolctl import threadpool_limits
+
+    def usage() -> list["resource.struct_rusage"]:
+        return [resource.getrusage(whose) for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+
+    def timed(length: int, count: int) -> float:
+        assert isinstance(model, Predictor)
+        queries, before = _random_queries(model, length, count), sum(one.ru_utime + one.ru_stime for one in usage())
+        failed = [answer for answer in model.predict(queries, Context()) if isinstance(answer, NoPrediction)]
+        seconds = sum(one.ru_utime + one.ru_stime for one in usage()) - before
+        if failed and seconds < time_limit * count:  # or else it was stopped at the limit
+            raise UserError(failed[0].detail or failed[0].reason)
+        return math.inf if failed else seconds
+
+    count = RNAS_BY_LENGTH[length]
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    most = math.ceil(time_limit * count) + _SECONDS_TO_START  # the programs that it starts inherit both limits
+    for limit, value in ((resource.RLIMIT_CPU, most), (resource.RLIMIT_CORE, 0)):
+        resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
+    try:
+        with threadpool_limits(1):
+            start_up, idle = timed(_TINY, 1), timed(_TINY, count)
+            seconds = max(_LEAST_SECONDS, (timed(length, count) - idle) / count)
+        peak = max(one.ru_maxrss for one in usage()) / (2**20 if sys.platform == "darwin" else 2**10)
+        link.send(Timing(seconds, start_up, peak))
+    except Exception as error:
+        link.send(Failure.of(error))
+    return False
+
+
+def _random_queries(model: Model, length: int, count: int) -> list[Query]:
+    """The same sequences for every model. An alignment's other rows differ at about a sixth of the bases."""
+    queries = []
+    for number in range(count):
+        dice = random.Random(f"cost|{length}|{number}")
+        sequence = "".join(dice.choices("ACGU", k=length))
+        rows = ("".join(dice.choice(base * 14 + "ACGU") for base in sequence) for _ in range(_ALIGNMENT_ROWS - 1))
+        alignment = (sequence, *rows) if "alignment" in model.inputs else None
+        reactivity = np.array([dice.expovariate(2) for _ in sequence]) if "reactivity" in model.inputs else None
+        queries.append(Query(f"random{number}", sequence, reactivity, alignment))
+    return queries
