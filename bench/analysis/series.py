@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from bench.hashing import digest
-from bench.results.schema import Result
+from bench.results.schema import Encoder, Result
 
 Along = Literal["step", "layer"]
 ALONG: tuple[Along, ...] = "step", "layer"
@@ -100,7 +100,7 @@ def twins(results: Sequence[Result]) -> list[tuple[Result, Result]]:
     for result in sorted(results, key=_order):
         if (encoder := result.model.encoder) and not result.partial:
             shared = [result.model.settings.get(key, default) for key, default in _SHARED_WITH_A_TWIN.items()]
-            all_but_weights = digest([encoder.architecture, encoder.layer, shared, _how_scored(result)])
+            all_but_weights = digest([encoder.architecture, _depth(encoder), shared, _how_scored(result)])
             if encoder.untrained:
                 untrained[all_but_weights].append(result)
             else:
@@ -118,8 +118,13 @@ def readings(result: Result, results: Sequence[Result]) -> dict[str, Result]:
     found = {}
     for other in results:
         if (encoder := other.model.encoder) and encoder.weights == own.weights and not other.partial:
-            found[other is result, encoder.layer == own.layer, encoder.layer, other.model.name] = other
+            found[other is result, _depth(encoder) == _depth(own), _depth(encoder), other.model.name] = other
     return {found[key].model.readout or "probe": found[key] for key in sorted(found)}
+
+
+def _depth(encoder: Encoder) -> int:
+    """0 for the last layer, and below 0 for earlier ones. That is known even where the layers were never counted."""
+    return encoder.layer - encoder.last_layer
 
 
 def _order(result: Result) -> tuple[int, int, str]:

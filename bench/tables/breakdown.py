@@ -4,16 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bench.analysis.breakdowns import Breakdown
-from bench.analysis.groups import TINY as TINY
-from bench.analysis.groups import GroupMean
+from bench.analysis.groups import TINY, GroupMean
 from bench.analysis.ranking import LEAGUES, league
 from bench.results.schema import Result
 from bench.tables.columns import Column
 from bench.tables.table import Table
 from bench.wording import training
 from bench.wording.numbers import listing
-
-FEW = "(few)"  # follows the size of a group that is TINY
 
 Link = Callable[[str, str | None], str | None]  # from a group's label, and a model's name or None for the whole row
 
@@ -105,7 +102,7 @@ def _record(label: str, means: Mapping[str, GroupMean], field: str, link: Link |
     size = _shared({mean.n for mean in means.values()})
     record: dict[str, Any] = {
         "n": size,
-        "n label": "varies" if size is None else f"{size} {FEW}" if size < TINY else None,
+        "n label": "varies" if size is None else f"{size} (few)" if size < TINY else None,
         "families": _shared({mean.families for mean in means.values()}),
         "link": link and link(label, None),
     }

@@ -20,7 +20,6 @@ RANKING = (
     "their leader are tied with it, by paired t-tests at 0.05 that are Holm-corrected over the leader’s tests."
 )
 TIE = "(tied)"
-TIE_MEANING = ""
 
 
 def _heading(name: str) -> str:

@@ -112,7 +112,7 @@ def _about_the_predictions(result: Result, view: View) -> list[str]:
         sentences.append(f"{coverage.predicted:,} of {coverage.total:,} RNAs have a prediction. {others}")
     for decoding in result.decoding:
         opening = f"In fold {decoding.fold}, pairs" if len(result.task.folds) > 1 else "Pairs"
-        sentences.append(f"{opening} were taken above a probability of {decoding.threshold:g} ({decoding.chosen}).")
+        sentences.append(f"{opening} were taken above a threshold of {decoding.threshold:g} ({decoding.chosen}).")
     if precision := result.metric("bp_average_precision"):
         sentences.append(f"Average precision, which needs no threshold: {precision.value:.3f}, as a mean over RNAs.")
     return list(dict.fromkeys(sentences))
