@@ -1,5 +1,6 @@
 """What to fold an RNA with: the front page's questions, and the task and the program that answer each."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -61,6 +62,17 @@ def is_imported(result: Result) -> bool:
     return result.model.kind in ("published", "predictions")
 
 
+def was_live(result: Result) -> bool:
+    """An object handed to the Python API has no source file that a config could build it from."""
+    has_source = "object" in result.model.settings and re.search(r"\bfiles [0-9a-f]+", result.model.revision)
+    return result.model.kind == "python" and not has_source
+
+
+def cannot_fold(result: Result) -> Objection | None:
+    """Why `bench fold` could not run this predictor."""
+    return "imported" if is_imported(result) or was_live(result) else "trained" if result.training else None
+
+
 def without_leaks(board: Board, league: str = "predictor") -> Board:
     """The board less the RNAs that a league's training leaks. A model that leaks nearly all of them keeps its leaks."""
     left_out: frozenset[str] = frozenset()
@@ -106,12 +118,8 @@ def _contenders(question: Question, board: Board) -> list[Result]:
 
 
 def _objection(board: Board, result: Result) -> Objection | None:
-    """Why it cannot be an answer. `bench fold` runs only a model that needs no training."""
-    if _leaks(board, result) or board.exposure(result).trained_on_test_rnas:
-        return "leaked"
-    if is_imported(result):
-        return "imported"
-    return "trained" if result.training else None
+    """Why it cannot be an answer."""
+    return "leaked" if _leaks(board, result) or board.exposure(result).trained_on_test_rnas else cannot_fold(result)
 
 
 def _candidates(question: Question, board: Board) -> list[Result]:

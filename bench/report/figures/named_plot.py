@@ -1,11 +1,10 @@
 """Plots that name each line or point in a column at their right, in place of a legend. parts/figures.html draws one."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from bench.tables.axis import Axis
 
 _NAME_HEIGHT = 15
 
@@ -29,15 +28,20 @@ class NamedPlot:
     key: list[str]
 
     @cached_property
-    def axis(self) -> Axis:
-        return Axis.around(value for line in self.lines for _, value in line.points)
+    def y_ticks(self) -> list[float]:
+        """Round values, from below the lowest point to above the highest."""
+        hundredths = [100 * value for line in self.lines for _, value in line.points]
+        low, high = min(hundredths), max(hundredths)
+        step = next((step for step in (1, 2, 5) if high - low <= 5 * step), 10)
+        first = math.floor(low / step)
+        return [at * step / 100 for at in range(first, max(first + 1, math.ceil(high / step)) + 1)]
 
     @property
     def height(self) -> int:
-        return max(220, (_NAME_HEIGHT + 4) * len(self.lines))
+        return max(240, (_NAME_HEIGHT + 4) * len(self.lines))
 
     def y(self, value: float) -> float:
-        return round(self.height * (self.axis.high - value) / (self.axis.high - self.axis.low), 1)
+        return round(self.height * (self.y_ticks[-1] - value) / (self.y_ticks[-1] - self.y_ticks[0]), 1)
 
     def with_names(self) -> list[tuple[Named, float]]:
         """Each line with the height of its name, which is as near to the line's end as the other names allow."""

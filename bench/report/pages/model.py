@@ -14,7 +14,7 @@ from bench.report.pages.methods import credits
 from bench.report.sections.examples import examples
 from bench.report.sections.family_gaps import ModelGap, model_gaps
 from bench.report.sections.readings import side_by_side
-from bench.report.sections.reproduction import reproduction
+from bench.report.sections.reproduction import fold_command, reproduction
 from bench.report.writer import Writer
 from bench.tables.model import by_task, cost_table, training_table
 from bench.wording.notes import PROTOCOLS, board_notes
@@ -70,6 +70,7 @@ def _write_model(site: Writer, name: str, sections: list[Section], gaps: list[Mo
         trained_on=training_in_words([result for _, result in results]),
         first_shown=max((section for section in sections if section["errors"]), key=_telling, default=None),
         gaps=gaps,
+        fold_command=fold_command(results[0][1]),
         readings=side_by_side(results),
         cost=next((cost_table(result, cost) for board, result in results if (cost := board.cost(result))), None),
         protocols=PROTOCOLS,

@@ -1,6 +1,5 @@
 """The front page's answers in words: what to fold with, and who leads on a user's own tasks."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from markupsafe import Markup, escape
 
 from bench.analysis.board import Board
 from bench.analysis.ranking import LEAGUES, comparable
-from bench.analysis.recommendations import Objection, Question, Recommendation, answers, copies, relatives
+from bench.analysis.recommendations import Objection, Question, Recommendation, answers, relatives
 from bench.analysis.views import View
 from bench.report.sections import names
 from bench.report.sections.findings import Finding, in_these_runs
-from bench.results.reference import SUFFIX
+from bench.report.sections.reproduction import fold_command
 from bench.results.schema import Result
 from bench.wording.numbers import counted, gap, listing, number, p_clause
 from bench.wording.verdicts import all_cautions, describe, model_cautions, pair_cautions
@@ -52,14 +51,8 @@ def replies(boards: Sequence[Board]) -> list[Reply]:
         board, result = answer.board, answer.result
         scores = np.percentile(board.by_rna(result, board.headline.metric.name), [10, 50, 90]).tolist()
         sentences = [*_evidence(answer), *_particulars(key, answer), *_exceptions(answer), *_cautions(answer)]
-        found.append(Reply(key, _QUESTIONS[key], answer, scores, _fold_command(result), names.paragraph(sentences)))
+        found.append(Reply(key, _QUESTIONS[key], answer, scores, fold_command(result), names.paragraph(sentences)))
     return found
-
-
-def _fold_command(result: Result) -> str:
-    words = ["bench", "fold", "rna.fa", "--model", result.model.name.removesuffix(SUFFIX)]
-    words += ["--reactivity", "rna.shape"] if result.model.inputs else []
-    return shlex.join(words + (["--known", "relatives.dbn"] if copies(result) else []))
 
 
 def _mean(board: Board, result: Result) -> str:

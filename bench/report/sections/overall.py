@@ -13,6 +13,7 @@ from bench.tables.cost import TIME, TYPICAL_LENGTH, cost_record
 from bench.tables.leaderboard import BY_LEAGUE, MODEL
 from bench.tables.matrix import ModelsByTasks, TaskColumn
 from bench.wording import ranks, training
+from bench.wording.notes import roles_explained
 
 MOST_TASKS = 6  # in the short table
 MOST_EMPTY = 0.15  # of its cells
@@ -81,7 +82,9 @@ def full_table(boards: Sequence[Board], *, intervals: bool = False) -> Table:
     rows, columns = _matrix(boards, intervals=intervals)
     model = replace(MODEL, note="description" if intervals else "")
     caption = "Each model’s score on each task" + (", with 95 % intervals" if intervals else "")
-    notes = [ranks.RANKING, *_notes(boards, rows, columns)]
+    computed = ((board.label, board.task.references_from) for board in boards if board.task.references_from)
+    notes = [ranks.RANKING, *(f"On {task}, a model built on {maker} has no rank." for task, maker in computed)]
+    notes += [*roles_explained([one for board in boards for one in board.listed]), *_notes(boards, rows, columns)]
     return Table.of(rows, [model, *columns], caption, notes=notes, one_page=not intervals, **BY_LEAGUE)
 
 

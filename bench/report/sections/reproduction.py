@@ -1,4 +1,4 @@
-"""The config and the command that give a result again."""
+"""Commands for a reader: those that give a result again, and the one that folds with a model."""
 
 import glob
 import re
@@ -7,6 +7,8 @@ from typing import Any
 
 import tomli_w
 
+from bench.analysis.ranking import league
+from bench.analysis.recommendations import cannot_fold, copies, was_live
 from bench.results.privacy import HASHED, departures, is_hashed
 from bench.results.reference import SUFFIX
 from bench.results.schema import ModelInfo, Result
@@ -19,6 +21,7 @@ _ABOUT_A_TASK = {"title", "description", "caveats", "references_from", "credit",
 _ABOUT_A_MODEL = {"title", "description", "citation", "licence", "training_data", "built_on", "role", "inputs"}
 _ABOUT_A_MODEL |= {"sequence_only", "one_hot_control", "code_url", "paper_url", "how_to_install", "parameter_count"}
 _CHECKPOINT_KEYS = "checkpoint", "id", "path"  # each kind of model takes a match of `checkpoints` in one of these
+_INPUT_FILES = {"reactivity": "rna.shape", "alignment": "relatives.sto"}
 _FILL_IN = f"# Each value that starts with {HASHED} is only a hash. Put the real one in its place.\n"
 _RUN_FOLDERS = "# Put the folder of each training run in place of run-1, run-2 and so on.\n"
 
@@ -34,7 +37,7 @@ def reproduction(result: Result, *, withheld: bool = False) -> tuple[str, str]:
     for table, about in ((task, result.task), (model, result.model)):
         if about.publish_config:
             table["publish_config"] = True
-    live = _was_live(result)
+    live = was_live(result)
     config: ConfigTable = {}
     if task:
         config["tasks"] = {result.task.name: task}
@@ -49,16 +52,20 @@ def reproduction(result: Result, *, withheld: bool = False) -> tuple[str, str]:
     return (note + tomli_w.dumps(_stated(config))).strip(), command
 
 
+def fold_command(result: Result) -> str:
+    """Empty for a model that `bench fold` cannot run, or that nobody would fold with."""
+    model = result.model
+    if not league(result).startswith("predictor") or cannot_fold(result) or model.role == "control":
+        return ""
+    words = ["bench", "fold", "rna.fa", "--model", model.name.removesuffix(SUFFIX)]
+    words += [word for name in model.inputs for word in (f"--{name}", _INPUT_FILES[name])]
+    return shlex.join(words + (["--known", "relatives.dbn"] if copies(result) else []))
+
+
 def _table_name(model: ModelInfo) -> str:
     """Its config table's. A result that comes with bench is renamed beside a user's of the same name."""
     name = model.table.partition(SUFFIX)[0] if model.built_in else model.table
     return name.removesuffix("-with-bases") if model.readout == "with-bases" and not model.series else name
-
-
-def _was_live(result: Result) -> bool:
-    """An object handed to the Python API has no source file that a config could build it from."""
-    has_source = "object" in result.model.settings and re.search(r"\bfiles [0-9a-f]+", result.model.revision)
-    return result.model.kind == "python" and not has_source
 
 
 def _python_call(result: Result, model: ConfigTable, *, with_config: bool) -> str:
