@@ -12,7 +12,6 @@ from bench.reading.choosing import choose
 from bench.reading.matrix import Matrix
 from bench.reading.options import PredictionOptions
 from bench.reading.record import Record
-from bench.structure.pairs import Pairs
 from bench.structure.rna import Query, fasta_id
 
 Found = TypeVar("Found", bound=Record)
@@ -22,14 +21,6 @@ Item = TypeVar("Item")
 
 _NUMBERED_ADVICE = "; if they are numbered in the reference's order, rename each after the RNA in that place"
 _ENDING = re.compile(r"(?:[._-][A-Za-z]+|\.\d+)$")  # what a program may add to a name: `_bpp`, `.fasta`, `.37`
-
-
-def match_predictions(
-    queries: Sequence[Query], records: Sequence[Record], label: str, options: PredictionOptions | None = None
-) -> list[Pairs | None]:
-    """Each query's predicted pairs, or None."""
-    matched = zip(queries, match(queries, records, label, options or PredictionOptions()), strict=True)
-    return [checked_pairs(query, record) if record else None for query, record in matched]
 
 
 def match(
@@ -122,7 +113,7 @@ def _by_alias(left: Sequence[Query], groups: Groups[Found], queries: Sequence[Qu
     matched: dict[str, Groups[Found]] = {}
     for query in left:
         named = index.get(_spelling(query.id), []) if spellings[_spelling(query.id)] == 1 else []
-        if fitting := [group for group in named if _difference(group[0].sequence, query.sequence) is None]:
+        if fitting := [group for group in named if difference(group[0].sequence, query.sequence) is None]:
             matched[query.id] = fitting
     return matched
 
@@ -154,8 +145,8 @@ def _are_alike(groups: Groups[Found]) -> bool:
     return all(len(group) == len(groups[0]) and all(map(same, groups[0], group)) for group in groups[1:])
 
 
-def _difference(predicted: str | None, reference: str) -> str | None:
-    """An N agrees with any base, since programs write it for the codes that they lack."""
+def difference(predicted: str | None, reference: str) -> str | None:
+    """How two sequences differ, or None. An N agrees with any base: programs write it for codes that they lack."""
     if predicted is None or predicted == reference:
         return None
     if len(predicted) != len(reference):
@@ -164,21 +155,3 @@ def _difference(predicted: str | None, reference: str) -> str | None:
         if theirs != ours and "N" not in (theirs, ours):
             return f"{theirs} against {ours} at position {position}"
     return None
-
-
-def check_sequence(query: Query, record: Record) -> None:
-    if detail := _difference(record.sequence, query.sequence):
-        raise UserError(f"{record.where}: the sequence differs from the reference's for {query.id!r} ({detail})")
-
-
-def checked_pairs(query: Query, record: Record) -> Pairs:
-    """A prediction's pairs, once it is clear that they are for this sequence."""
-    if record.fault:
-        raise UserError(record.fault)
-    check_sequence(query, record)
-    length = len(query.sequence)
-    if record.length not in (None, length):
-        raise UserError(f"{record.where}: the structure's length is {record.length} but the reference's is {length}")
-    if record.length is None and len(record.pairs) and record.pairs.max() >= length:
-        raise UserError(f"{record.where}: partner {record.pairs.max() + 1} is out of range 1 to {length}")
-    return record.pairs

@@ -80,7 +80,7 @@ def _loops(true: Laid, guessed: Laid) -> list[Integers]:
     wrongly_paired = wrong[~shadow(pairs, true.width)[wrong]]
     faults = count_inside(missed, depth[missed] - 1) + count_inside(wrongly_paired, depth[wrongly_paired])
     branches = count_inside(opening, depth[opening] - 1).clip(max=2)
-    is_loop = ~np.isin(true.keys[kept] + true.width - 1, true.keys[kept])  # a stack is none
+    is_loop = (np.diff(pairs, axis=0, append=-2) != (1, -1)).any(axis=1)  # a stack is none
     kinds = [is_loop & (branches == count) for count in range(3)]
     found = is_predicted & (faults == 0)
     return [np.bincount(true.owner[kept][one], minlength=true.rnas) for kind in kinds for one in (kind, kind & found)]
@@ -91,7 +91,8 @@ def _without_pseudoknots(true: Laid) -> Mask:
     shares_a_base = (np.bincount(true.pairs.ravel())[true.pairs] > 1).any(axis=1)
     stack = _stacks(true.pairs)
     size = np.bincount(stack, minlength=len(stack))
-    kept = ~np.isin(stack, stack[is_knotted(true.pairs) | shares_a_base])  # these are in no one's way
+    in_the_way = np.bincount(stack[is_knotted(true.pairs) | shares_a_base], minlength=len(stack))
+    kept: Mask = in_the_way[stack] == 0
     contested = np.flatnonzero(~kept)
     contested = contested[np.lexsort((stack[contested], -size[stack[contested]], true.owner[contested]))]
     rows = zip(

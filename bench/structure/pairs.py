@@ -44,12 +44,15 @@ def as_pairs(values: ArrayLike, length: int | None = None, base: int = 0) -> Pai
     if given.ndim != 2 or given.shape[1] != 2 or given.dtype.kind not in "iu":
         raise UserError("each pair must be two whole numbers")
     last = (MAX_LENGTH if length is None else length) - 1 + base
-    if base == 1 and given.min() == 0:
+    lowest, highest = int(given.min()), int(given.max())
+    if base == 1 and lowest == 0:
         raise UserError(f"a 1-based pair list holds a 0; if it counts from 0, {base_advice(0)}")
-    for position in (given.min(), given.max()):
-        if not base <= position <= last:
-            raise UserError(f"partner {position} is out of range {base} to {last}")
-    first, second = given.astype(np.int64).T - base
+    if lowest < base or highest > last:
+        raise UserError(f"partner {lowest if lowest < base else highest} is out of range {base} to {last}")
+    pairs: Pairs = given.astype(np.int64, order="C") - base
+    first, second = pairs.T
+    if (first < second).all() and (first[:-1] < first[1:]).all():  # as most lists come
+        return pairs
     if (first == second).any():
         raise UserError(f"base {first[first == second][0] + base} is paired with itself")
     keys = np.sort(np.minimum(first, second) * (last + 1) + np.maximum(first, second))

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from bench.errors import located
+from bench.errors import UserError, located
 from bench.models.gate.values import Value, answer_from, matrix_prediction, per_base_prediction
 from bench.reading.file import File, within_memory
-from bench.reading.matching import check_sequence, checked_pairs, match
+from bench.reading.matching import difference, match
 from bench.reading.matrix import Cells, Matrix
 from bench.reading.options import MatrixOptions, PredictionOptions
 from bench.reading.reactivities.profile import Profile
@@ -39,18 +39,26 @@ def answer_of(record: Record | None, query: Query, options: MatrixOptions) -> An
     """What a record that was matched to this RNA says of it."""
     if record is None:
         return NoPrediction("not in the files")
-    check_sequence(query, record)
+    if record.fault:
+        raise UserError(record.fault)
+    if detail := difference(record.sequence, query.sequence):
+        raise UserError(f"{record.where}: the sequence differs from the reference's for {query.id!r} ({detail})")
+    length = len(query.sequence)
     match record:
         case Value():
             return answer_from(record.value, query, options, record.where)
         case Profile():
-            values = record.values if record.length else record.fitted(len(query.sequence))
+            values = record.values if record.length else record.fitted(length)
             with located(record.where):
-                prediction = per_base_prediction(values, len(query.sequence), options)
+                prediction = per_base_prediction(values, length, options)
             return replace(prediction, reagent=record.reagent) if options.per_base == "reactivity" else prediction
         case Matrix():
             with within_memory(record.where), located(record.where):
                 given = record.load()
-                prediction = matrix_prediction(given, len(query.sequence), options)
+                prediction = matrix_prediction(given, length, options)
             return replace(prediction, assumed_base=record.assumed_base) if isinstance(given, Cells) else prediction
-    return Prediction(checked_pairs(query, record), assumed_base=record.assumed_base)
+    if record.length not in (None, length):
+        raise UserError(f"{record.where}: the structure's length is {record.length} but the reference's is {length}")
+    if record.length is None and record.pairs.max(initial=0) >= length:
+        raise UserError(f"{record.where}: partner {record.pairs.max() + 1} is out of range 1 to {length}")
+    return Prediction(record.pairs, assumed_base=record.assumed_base)

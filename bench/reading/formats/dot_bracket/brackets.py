@@ -14,6 +14,7 @@ from bench.reading.formats.dot_bracket.blocks import Block, blocks_of, with_stra
 from bench.reading.formats.dot_bracket.lines import Line, classify, structures_within
 from bench.reading.formats.dot_bracket.titles import Title, as_alternatives, as_number
 from bench.reading.formats.tabular.cells import listed_record
+from bench.reading.formats.tabular.columns import has_a_stem
 from bench.reading.options import FORMAT_OF, ReadOptions
 from bench.reading.record import Record, bracket_record, candidate, faulty, place
 from bench.reading.text import numbered_lines
@@ -31,13 +32,14 @@ def recognise(document: Document) -> bool:
 
 
 def has_structure_line(text: str) -> bool:
-    starts_like_one = text.lstrip()[0] in ">.("
+    whole = text.strip()
+    starts_like_one = whole[0] in ">.("
     length = 0  # of the sequence just above
     for line in _lines(text):
         if length and (line.kind in ("structure", "pairs") or any(structures_within(line.text, 0, length))):
             return True
         stands_alone = line.kind == "structure" and len(line.text) >= 3 and not (line.label or line.note[:1].isalpha())
-        if stands_alone and (starts_like_one or "(" in line.text):
+        if (stands_alone and (starts_like_one or "(" in line.text)) or (line.text == whole and has_a_stem(whole)):
             return True
         length = {"commentary": length, "sequence": len(line.text)}.get(line.kind, 0)
     return False

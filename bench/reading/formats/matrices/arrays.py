@@ -122,18 +122,19 @@ def _hdf5(file: File) -> Iterator[Any]:
 
 
 def _in_hdf5(file: File, dimensions: int) -> Loaders:
+    import h5py
+
+    links: dict[str, object] = {}
     loaders: Loaders = {}
-
-    def note(name: str, link: object) -> None:
-        elsewhere = type(link).__name__ == "ExternalLink"
-        entry = None if elsewhere else opened.get(name)
-        if elsewhere or getattr(entry, "is_virtual", False) or getattr(entry, "external", None):
-            raise UserError(f"{file.label}: the numbers of {name!r} lie in another file; save them in this one")
-        if getattr(entry, "ndim", 0) >= dimensions:
-            loaders[name] = partial(_load_from_hdf5, file, name)
-
     with _hdf5(file) as opened:
-        opened.visititems_links(note)
+        opened.visititems_links(links.__setitem__)
+        for name, link in links.items():
+            is_link = isinstance(link, h5py.ExternalLink)
+            entry = None if is_link else opened.get(name)
+            if is_link or getattr(entry, "is_virtual", False) or getattr(entry, "external", None):
+                raise UserError(f"{file.label}: the numbers of {name!r} lie in another file; save them in this one")
+            if getattr(entry, "ndim", 0) >= dimensions:
+                loaders[name] = partial(_load_from_hdf5, file, name)
     return loaders
 
 

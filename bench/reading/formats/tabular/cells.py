@@ -12,10 +12,15 @@ from bench.structure.residues import is_mostly_bases, ungapped, without_breaks
 
 _SYMBOLS = r".()\[\]{}<>,:_~&+;?|-"
 _USUAL_BRACKETS = re.compile(rf"(?=.*[.()\[\]{{}}<>?:])[A-Fa-fx{_SYMBOLS}]+")
+_DIGIT = re.compile(r"\d")
 _POSITION = r"\s*-?\d{1,9}\s*"
 _PAIR = rf"[\[(]{_POSITION}[,; ]{_POSITION}[\])]"
 _TRIPLE = rf"[\[(]{_POSITION}[,; ]{_POSITION}[,; ]{_POSITION}[\])]"  # the third is the level of pseudoknot
 _LISTS = {width: re.compile(rf"(?=[\[({{])(?:{item}|[\[\](){{}}\s,;])*+") for width, item in ((2, _PAIR), (3, _TRIPLE))}
+_PLAIN_LIST = re.compile(
+    r"\[(?:(?:\[\d{1,9}, ?\d{1,9}\]|\(\d{1,9}, ?\d{1,9}\))(?:, ?)?)++\]", re.ASCII
+)  # by far the commonest
+_AS_SPACES = str.maketrans("[](),", "     ")
 _DASHED_PAIRS = re.compile(r"(?:\d{1,9}-\d{1,9}\b[\s,;]*)++")
 # How Python, data frames and NumPy dress a list and its numbers: array([...]), np.int64(7), 7.0, "7".
 _DRESSING = re.compile(r"np\.u?int\d+\((\d+)\)|(\d+)\.0*(?![\d.])|['\"]|\b(?:array|tensor|set)\b|dtype=[\w.]+")
@@ -54,13 +59,13 @@ def is_brackets(word: str) -> bool:
 
 
 def holds_sequence(text: str) -> bool:
-    return len(text) >= 5 and is_mostly_bases(text) and not re.search(r"\d", text)
+    return len(text) >= 5 and is_mostly_bases(text) and not _DIGIT.search(text)
 
 
 def holds_structure(text: str) -> bool:
     if is_pair_list(text):
         return text[1:].lstrip()[:1] in "[(]a" or len(re.findall(r"\d+", text)) > 3  # not one span, such as (1, 76)
-    if re.search(r"\d", text):
+    if _DIGIT.search(text):
         partners = _listed_partners(text)
         return len(partners[0]) > 0 if partners else bool(_WITH_ENERGY.fullmatch(text))
     return len(text) >= 3 and is_brackets(text) and not re.search(r"\s", text)
@@ -82,7 +87,7 @@ def _listed_numbers(text: str) -> tuple[str, int] | None:
     """The list, undressed, and how many numbers each of its items has."""
     if re.fullmatch(r"\[\s*\]|set\(\)", text):
         return "", 2
-    if not re.search(r"\d", text):
+    if not _DIGIT.search(text):
         return None
     if _DASHED_PAIRS.fullmatch(text):
         return text.replace("-", " "), 2
@@ -97,9 +102,9 @@ def cell_record(name: str, sequence: str, cell: object, where: str, options: Rea
     if not text:
         raise UserError(f"{where}: the structure is empty; write [] for no pairs, or leave the row out")
     is_text = isinstance(cell, str) or text != str(cell)
-    if is_text and not re.search(r"\d", text) and not is_pair_list(text):
+    if is_text and not _DIGIT.search(text) and not (text[0] in "[s" and is_pair_list(text)):
         return bracket_record(name, sequence, "".join(text.split()), where)
-    if drawn := _WITH_ENERGY.fullmatch(text):
+    if "." in text and (drawn := _WITH_ENERGY.fullmatch(text)):
         return bracket_record(name, sequence, drawn[1], where)
     return listed_record(name, sequence, text, where, options)
 
@@ -121,8 +126,7 @@ def listed_record(name: str, sequence: str, text: str, where: str, options: Read
 
 def _listed_partners(text: str) -> tuple[Pairs, int] | None:
     """The pairs and the length, from one partner for each base. ViennaRNA's pair tables start with their length."""
-    text = _undressed(text)
-    if not _PARTNERS.fullmatch(text):
+    if _PLAIN_LIST.fullmatch(text) or not _PARTNERS.fullmatch(text := _undressed(text)):
         return None
     numbers = np.array(re.findall(r"-?\d+", text), dtype=np.int64)
     for partners in (numbers, numbers[1:])[: 1 + (numbers[0] == len(numbers) - 1)]:
@@ -136,6 +140,8 @@ def _undressed(text: str) -> str:
 
 
 def _listed_pairs(text: str, length: int | None, base: int) -> Pairs:
+    if _PLAIN_LIST.fullmatch(text):
+        return as_pairs(np.fromstring(text.translate(_AS_SPACES), np.int64, sep=" ").reshape(-1, 2), length, base)
     if listed := _listed_numbers(text):
         items = np.array(re.findall(r"-?\d+", listed[0]), dtype=np.int64).reshape(-1, listed[1])
         if listed[1] == 2 or items[:, 2].min() == 0:  # levels start at 0; the lengths of stems would not

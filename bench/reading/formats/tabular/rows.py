@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from bench.errors import UserError, check_known, located, unknown
-from bench.reading.choosing import choose, entries
 from bench.reading.file import Document
 from bench.reading.formats.dot_bracket.titles import as_number
 from bench.reading.formats.tabular import delimited, jsonl, parquet
@@ -19,7 +18,7 @@ from bench.reading.formats.tabular.columns import (
     structure_columns,
 )
 from bench.reading.options import ReadOptions
-from bench.reading.record import Record, candidate, faulty, without_faulty
+from bench.reading.record import Record, candidate, faulty
 
 _METHOD_NAMES = ("method", "model")
 _ENERGY_NAMES = ("energy", "freeenergy", "mfe", "dg")
@@ -41,13 +40,6 @@ def selected(header: Sequence[str], rows: Iterable[Row], file: str, options: Rea
     return chosen
 
 
-def records_from(header: Sequence[str], rows: Iterable[Row], file: str, options: ReadOptions) -> list[Record]:
-    """The structure that counts in each row."""
-    return without_faulty(
-        [choose(entry, options) for entry in entries(candidates_from(header, rows, file, options))], None
-    )
-
-
 def any_table(document: Document) -> tuple[list[str], list[Row]]:
     """The file as a table with a row for each RNA, whatever else it holds. Empty if it can be none."""
     if document.head.startswith(b"PAR1"):
@@ -61,10 +53,8 @@ def any_table(document: Document) -> tuple[list[str], list[Row]]:
 
 
 def parse(read: Callable[[Document], tuple[list[str], list[Row]]], document: Document) -> Iterator[Record]:
-    return candidates_from(*read(document), document.label, document.options)
-
-
-def candidates_from(header: Sequence[str], rows: Iterable[Row], file: str, options: ReadOptions) -> Iterator[Record]:
+    """Every structure in each row of the table that `read` finds."""
+    (header, rows), file, options = read(document), document.label, document.options
     rows = selected(header, rows, file, options)
     named = named_columns(header, rows, options)
     structures = structure_columns(header, rows, file, options)
