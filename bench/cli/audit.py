@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Results, TaskName
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Jobs, Results, TaskName
 from bench.cli.terminal.output import print_table, say
 
 if TYPE_CHECKING:
     from bench.data.tasks import Task
 
-Processes = Annotated[int | None, Option(min=1, help="Processes to use; by default, one for each core.")]
 Findings = tuple[dict[str, str], list[dict[str, Any]]]  # a summary, and a row for each test RNA
 
 
@@ -22,7 +21,7 @@ def command(
     ] = None,
     out: Annotated[Path | None, Option("--out", "-o", help="Write each test RNA's row to this CSV file.")] = None,
     force: Annotated[bool, Option("--force", help="Measure again, ignoring what is stored.")] = False,
-    jobs: Processes = None,
+    jobs: Jobs = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from bench.cli.audit import Processes
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, PerFamily, Results, TaskName
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, Jobs, PerFamily, Results, TaskName
 from bench.cli.terminal.output import say
 
 
@@ -14,7 +13,7 @@ def command(
     model: Annotated[str, Option(help="A shadow-cnn with finished folds.")] = "shadow-cnn",
     per_family: PerFamily = 10,
     full: Full = False,
-    jobs: Processes = None,
+    jobs: Jobs = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,

@@ -2,8 +2,7 @@
 
 from typer import echo
 
-from bench.cli.audit import Processes
-from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, PerFamily, Results, TaskName
+from bench.cli.options import RESULTS, ConfigFile, DataDir, Full, Jobs, PerFamily, Results, TaskName
 from bench.cli.terminal.output import say, show
 
 
@@ -11,7 +10,7 @@ def command(
     task: TaskName,
     per_family: PerFamily = 10,
     full: Full = False,
-    jobs: Processes = None,
+    jobs: Jobs = None,
     config: ConfigFile = None,
     results: Results = RESULTS,
     data_dir: DataDir = None,

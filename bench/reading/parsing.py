@@ -14,7 +14,6 @@ from bench.reading.formats.matrices import arrays, dot_plots
 from bench.reading.formats.tabular import delimited, jsonl, parquet, rows
 from bench.reading.formats.tabular.cells import cell_record
 from bench.reading.formats.tabular.columns import NoSuchTable, UnnamedStructures, has_a_stem
-from bench.reading.formats.tabular.rows import any_table as any_table
 from bench.reading.options import (
     FORMAT_NAMES,
     FORMAT_OF,
@@ -24,21 +23,9 @@ from bench.reading.options import (
     STRUCTURES,
     ReadOptions,
 )
+from bench.reading.reactivities import formats as reactivities
 from bench.reading.record import Record, candidate, place
 from bench.reading.walking import PICKLES
-
-
-def is_rdat(document: Document) -> bool:
-    return document.file.extension == ".rdat" or document.opening.lstrip().startswith("RDAT_VERSION")
-
-
-def is_named_reactivities(document: Document) -> bool:
-    return is_rdat(document) or _EXTENSIONS.get(document.file.extension) == REACTIVITIES
-
-
-def format_of(document: Document) -> str | None:
-    return found.name if (found := find_format(document)) else None
-
 
 _table = partial(Format, holds=STRUCTURES, takes=("columns", "select", "index_base"))
 
@@ -46,8 +33,7 @@ _table = partial(Format, holds=STRUCTURES, takes=("columns", "select", "index_ba
 FORMATS = [
     Format(PROBABILITIES, PROBABILITIES, arrays.parse, arrays.recognise),
     _table("parquet", parse=partial(rows.parse, parquet.table), marks=parquet.recognise),
-    Format(REACTIVITIES, REACTIVITIES, lambda document: [], is_rdat, what="an RDAT file"),
-    Format(REACTIVITIES, REACTIVITIES, lambda document: [], is_named_reactivities),
+    *reactivities.FORMATS,
     Format("pairs", STRUCTURES, pair_rows.parse, resembles=pair_rows.recognise, takes=("index_base",)),
     Format(PROBABILITIES, PROBABILITIES, dot_plots.parse, dot_plots.is_plot, dot_plots.recognise),
     Format("st", STRUCTURES, st.parse, st.recognise),

@@ -10,15 +10,16 @@ import pandas as pd
 import pytest
 from helpers import write
 
+from bench import score
 from bench.errors import UserError
 from bench.models.gate.files import read_answers
 from bench.models.gate.values import answer_from
-from bench.reading.fingerprint import fingerprint
 from bench.reading.options import MatrixOptions, PredictionOptions, ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
-from bench.reading.reader import read, read_predictions
+from bench.reading.reader import read
 from bench.reading.walking import walk
-from bench.structure import Prediction, Query
+from bench.structure import Prediction, Query, Rna
+from bench.structure.pairs import NO_PAIRS
 
 NAN = np.nan
 SEQUENCES = {"a": "GGACUAAC", "b": "CUAGGA"}
@@ -28,6 +29,11 @@ WIDE = pd.DataFrame(VALUES.values()).rename(columns=lambda at: f"reactivity_{at 
 RIBONANZA = pd.concat(
     [FRAME[["id", "sequence"]], WIDE, WIDE.rename(columns=lambda n: n.replace("_", "_error_"))], axis=1
 )
+LONG = pd.DataFrame(
+    [(name, at, *one) for name in VALUES for at, one in enumerate(zip(SEQUENCES[name], VALUES[name], strict=True), 1)],
+    columns=["id", "position", "base", "reactivity"],
+)
+LISTS = {name: [str(value).replace("nan", "NULL") for value in values] for name, values in VALUES.items()}
 FASTA = "".join(f">{name}\n{sequence}\n" for name, sequence in SEQUENCES.items())
 
 
@@ -69,6 +75,43 @@ FORMS = {
     "parquet": {"t.parquet": FRAME.to_parquet()},
     "Ribonanza": {"t.csv": RIBONANZA.rename(columns={"id": "sequence_id"}).to_csv(index=False)},
     "German": {"t.csv": RIBONANZA.to_csv(sep=";", decimal=",")},
+    "shape with decimal commas": {"all.fa": FASTA} | {f"{n}.shape": shape(n).replace(".", ",") for n in SEQUENCES},
+    "ViennaRNA": {f"{name}.dat": shape(name, "{0} {2} {1}\n") for name in SEQUENCES},
+    "values alone": {"all.fa": FASTA} | {f"{name}.txt": shape(name, "{1}\n") for name in SEQUENCES},
+    "bedGraph": {"all.fa": FASTA}
+    | {
+        "t.bedgraph": "track name=x\n"
+        + LONG.dropna()
+        .assign(base=LONG.position, position=LONG.position - 1)
+        .to_csv(sep="\t", header=False, index=False)
+    },
+    "rows of bases": {"t.csv": LONG.to_csv(), "log.csv": "epoch,loss\n1,0.5\n2,0.4\n"},
+    "rows of bases in any order": {"t.tsv": LONG.sample(frac=1, random_state=0).assign(depth=7).to_csv(sep="\t")},
+    "rows of some bases": {"all.fa": FASTA, "t.csv": LONG.dropna().rename(columns={"id": "transcript"}).to_csv()},
+    "rows of bases from 0": {
+        "all.fa": FASTA,
+        "t.parquet": LONG.assign(position=LONG.position - 1).drop(columns="base").to_parquet(),
+    },
+    "rows of bases in JSON": {"t.jsonl": LONG.to_json(orient="records", lines=True)},
+    "a table for each RNA": {
+        f"{name}.csv": part.drop(columns="id").to_csv(index=False) for name, part in LONG.groupby("id")
+    },
+    "ShapeMapper's table": {
+        f"{name}.txt": part.set_axis(["id", "Nucleotide", "Sequence", "Norm_profile"], axis=1)
+        .assign(Reactivity_profile=0.5)
+        .drop(columns="id")
+        .to_csv(sep="\t", index=False)
+        for name, part in LONG.groupby("id")
+    },
+    "icSHAPE": {
+        "all.fa": FASTA,
+        "t.shape": "".join(f"{n}\t{len(v)}\t12.5\t" + "\t".join(v) + "\n" for n, v in LISTS.items()),
+    },
+    "lists below their ids": {"all.fa": FASTA, "t.react": "".join(f"{n}\n{' '.join(v)}\n" for n, v in LISTS.items())},
+    "lists as in FASTA": {"t.txt": "".join(f">{n} x\n{SEQUENCES[n]}\n{','.join(v)}\n" for n, v in LISTS.items())},
+    "lists after their sequences": {
+        "t.tsv": "".join(f"{n}\t{SEQUENCES[n]}\t{','.join(v)}\n" for n, v in LISTS.items())
+    },
 }
 
 
@@ -115,6 +158,58 @@ def test_unstated_dms_is_noticed():
     assert scored_bases(measured("t.csv", reagent="1M7")["a"]) == "ACGU" * 10
 
 
+@pytest.mark.parametrize(
+    ("reagent", "bases"), [("DMSO", "GACUAA"), ("DMS-MaPseq", "ACAA"), ("dimethyl sulfate", "ACAA")]
+)
+def test_a_reagent_is_a_whole_word(reagent, bases):
+    assert scored_bases(measured(write("t.csv", FRAME.assign(reagent=reagent).to_csv()))["a"]) == bases
+
+
+@pytest.mark.parametrize(
+    ("values", "scored"),
+    [
+        ([-999, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7], "CGUACGU"),
+        ([-1, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7], "CGUACGU"),
+        ([-1, 0.1, 0.2, 0.3, 0.4, 2.5, 0.6, 0.7], "CGUACGU"),
+        ([-100, -100, -0.2, 0.3, 0.4, 2.5, 0.6, 0.7], "GUACGU"),
+        ([-1, -0.6, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7], "ACGUACGU"),
+        ([0.5, 0, 0, 0, 0.4, 0.5, 0, 0], "ACAC"),
+        ([0.5, 0, 0, 0, 0.4, 0.5, 0, 0.9], "ACGUACGU"),
+    ],
+)
+def test_a_value_that_marks_a_gap_is_no_measurement_in_a_file_or_in_memory(values, scored):
+    in_file = measured(write("t.csv", f'id,sequence,reactivity\na,ACGUACGU,"{values}"\n'))["a"]
+    assert scored_bases(in_file) == scored
+    predicted = write("p.dbn", ">a\n((...)).\n")
+    in_memory = score([Rna("a", "ACGUACGU", NO_PAIRS, reactivity=np.array(values))], predicted)
+    assert in_memory.metrics["reactivity_r"].value == score("t.csv", predicted).metrics["reactivity_r"].value
+
+
+def test_repeated_rows_each_count_unless_they_are_copies():
+    again = FRAME.assign(reactivity=[values[::-1] for values in VALUES.values()])
+    assert list(measured(write("t.csv", pd.concat([FRAME, FRAME, again[:1]]).to_csv()))) == ["a:1", "a:2", "b"]
+    with pytest.raises(UserError, match="id 'a' appears twice with a different sequence"):
+        measured(write("t.csv", pd.concat([FRAME, again[:1].assign(sequence="AAAAAAAA")]).to_csv()))
+
+
+def test_bad_rows_are_counted_and_may_be_left_out():
+    path, left_out = write("t.csv", FRAME.to_csv().replace("0.9", "high")), []
+    with pytest.raises(UserError, match="1 of the 2 records"):
+        measured(path)
+    assert [one.id for one in (*read_measured(path, ReadOptions(), left_out), *left_out)] == ["b", "a"]
+
+
+def test_each_construct_of_an_rdat_file_has_its_own_reagent():
+    rnas = measured(write("t.rdat", rdat("a", modifier="DMS") + rdat("b").partition("\n")[2]))
+    assert {name: scored_bases(rna) for name, rna in rnas.items()} == {"a": "ACAA", "b": "CUGGA"}
+
+
+def test_numbers_beside_structures_are_only_taken_for_reactivities_if_they_say_so():
+    write("data/energies.txt", "-1.5\n-2.5\n")
+    write("data/a.dbn", "GGACUAAC\n(......)\n")
+    assert not holds_reactivities(Path("data"), ReadOptions())
+
+
 def test_each_reagent_counts_apart_and_one_prediction_serves_all():
     rnas = measured(write("a.rdat", rdat("a", "modifier:1M7", "modifier:DMS")))
     assert {name: scored_bases(rna) for name, rna in rnas.items()} == {"a:1M7": "GACUAA", "a:DMS": "ACAA"}
@@ -149,7 +244,13 @@ def test_positions_in_a_table_need_a_known_base():
         ("b.shape", shape("a"), "id 'b'.*8 bases but .* has 6"),
         ("a.shape", "0\t0.5\n1\t0.5\n", "position 0 is out of range"),
         ("a.shape", "1\t0.5\n1\t0.5\n", "each given once"),
-        ("a.map", "1 0.5 0.1 G\n3 0.5 0.1 A\n", "position 3 is out of range"),
+        ("a.map", "1 0.5 0.1 G\n4 0.5 0.1 A\n", "it has A at position 4, where the sequence has C"),
+        ("a.shape", "1 0.5\n2 0.5 0.1\n", "line 2: expected a line like the first"),
+        ("a.txt", "1 0.5 0.7\n2 0.5 0.1\n", "fields 2 and 3 could each be the value"),
+        ("t.csv", "id,position,reactivity\na,2,0.5\na,3,0.1\na,4,0.1\n", "could count from 0 or from 1"),
+        ("t.csv", pd.concat([LONG, LONG]).to_csv(), "id 'a'.*each given once"),
+        ("t.csv", LONG.assign(position=LONG.position + 1).to_csv(), "id 'a'.*9 bases but the sequence has 8"),
+        ("a.xml", "<data><transcript id='a'>", "cannot read it as XML"),
         ("t.csv", FRAME.assign(sequence="GGACUAA").to_csv(), "id 'a'.*8 bases but the sequence has 7"),
         ("t.csv", RIBONANZA.assign(sequence="GGACUA").to_csv(), "id 'a'.*7 bases but the sequence has 6"),
         ("t.csv", RIBONANZA.drop(columns="reactivity_0003").to_csv(), "do not count every base"),
@@ -243,15 +344,6 @@ def test_a_prediction_may_not_skip_bases_or_be_mistaken_for_the_truth():
         predictions(write("t.csv", FRAME.to_csv()), per_base="reactivity")
     with pytest.raises(UserError, match="'reactivity' and 'mine'"):
         predictions(write("t.csv", FRAME.assign(mine=FRAME.reactivity).to_csv()), per_base="reactivity")
-
-
-def test_the_fingerprint_follows_the_numbers():
-    def of(values):
-        np.savez("all.npz", a=values)
-        found = read_predictions(walk(Path("all.npz")), "all", PredictionOptions(per_base="paired"))
-        return fingerprint(found)
-
-    assert of([0.5, 0.25]) == of([0.5, 0.25]) != of([0.25, 0.5])
 
 
 def test_a_python_model_may_give_numbers_alone():

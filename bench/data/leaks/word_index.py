@@ -34,7 +34,7 @@ def words(sequence: str, shape: Shape) -> NDArray[np.uint16]:
     numbers = np.zeros(len(sequence), dtype=np.uint32)
     for offset in shape:
         numbers = 4 * numbers + bases[offset : offset + len(sequence)]
-    return np.minimum(numbers, 4 ** len(shape)).astype(np.uint16)
+    return numbers.clip(max=4 ** len(shape)).astype(np.uint16)
 
 
 class Voters:
@@ -98,5 +98,5 @@ class WordIndex:
 def _most_voted(votes: NDArray[np.uint16], count: int) -> NDArray[np.intp]:
     """Indices by falling votes, and then in order. The columns' maxima rule out nearly all of them at little cost."""
     least = np.partition(votes.reshape(-1, _COLUMNS).max(axis=0), -count)[-count]
-    best = (votes >= least).nonzero()[0]
-    return best[(~votes[best]).argsort(kind="stable")[:count]]
+    best: NDArray[np.intp] = (votes >= least).nonzero()[0]
+    return best[np.argsort(~votes[best], kind="stable")[:count]]

@@ -1,20 +1,24 @@
 """One RNA's numbers, and what all their formats share: missing values, positions and lengths."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bench.errors import UserError
+from bench.reading.reactivities.reagents import reagent_in
 from bench.reading.record import SEQUENCE_BESIDE, Record
 from bench.structure import Floats, Rna
 from bench.structure.pairs import NO_PAIRS, check_length, letters
 
 _MISSING_BELOW = -500  # RNAstructure's rule. Programs write -999.
+_NUMBER = re.compile(r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[-+]?\d+)?|-?nan|-?inf", re.IGNORECASE)
 _MISSING_WORDS = {"", "na", "n/a", "#n/a", "none", "null", "<na>"}
+_FEWEST_MASKED = 4  # zeros at every G and U, for that to be no chance
 
 
 @dataclass(eq=False, kw_only=True)
@@ -25,8 +29,8 @@ class Profile(Record):
     """
 
     values: Floats
-
     reagent: str | None = None
+    bases: str = ""  # from a file that names only some bases, with N for the others
 
     def agrees_with(self, other: Self) -> bool:
         return np.array_equal(self.values, other.values, equal_nan=True)
@@ -34,22 +38,55 @@ class Profile(Record):
     def fitted(self, length: int) -> Floats:
         """The values for an RNA of this length. Nothing is ever shifted to make them fit."""
         if len(self.values) > length or self.length not in (None, length):
-            raise UserError(f"{self.where}: it has numbers for {len(self.values)} bases but the sequence has {length}")
+            short = "; pad it with NaN, or give its positions as seqpos" if len(self.values) < length else ""
+            raise UserError(
+                f"{self.where}: it has numbers for {len(self.values)} bases but the sequence has {length}{short}"
+            )
         return np.pad(self.values, (0, length - len(self.values)), constant_values=np.nan)
 
     def on(self, sequence: str) -> Floats:
         """Measured reactivities for each base of `sequence`, with NaN wherever a value is no measurement."""
-        if self.sequence not in (None, sequence):
-            raise UserError(f"{self.where}: its sequence is not that of the RNA")
         values = self.fitted(len(sequence))
-        if "DMS" in (self.reagent or "").upper():  # it reports on the pairing of A and C alone
-            values[~np.isin(letters(sequence), letters("AC"))] = np.nan
+        self.check_bases(sequence)
+        values[_are_gaps(values)] = np.nan
+        unprobed = ~np.isin(letters(sequence), letters("AC"))
+        at_g_and_u = values[unprobed & ~np.isnan(values)]
+        if reagent_in(self.reagent) == "DMS" or (len(at_g_and_u) >= _FEWEST_MASKED and not at_g_and_u.any()):
+            values[unprobed] = np.nan
         return values
+
+    def check_bases(self, sequence: str) -> None:
+        """The bases that its file names must be those of the RNA, or its positions count from somewhere else."""
+        for given in {self.sequence or "", self.bases} - {sequence}:
+            for position, (own, base) in enumerate(zip(given, sequence, strict=False), 1):
+                if own != base and "N" not in (own, base):
+                    raise UserError(f"{self.where}: it has {own} at position {position}, where the sequence has {base}")
 
     def rna(self) -> Rna:
         if not self.sequence:
             raise UserError(f"{self.where}: measured reactivities need their sequence; {SEQUENCE_BESIDE}")
-        return Rna(self.id, self.sequence, NO_PAIRS, self.family, self.clan, self.on(self.sequence))
+        return Rna(self.id, self.sequence, NO_PAIRS, self.family, self.clan, self.on(self.sequence), self.reagent)
+
+
+def number_repeats(profiles: Sequence[Profile], numbers: Iterable[object]) -> None:
+    """Several measurements of one RNA with one reagent each count, as `x:1`, `x:2` and so on."""
+    counts = Counter((profile.id, profile.reagent) for profile in profiles)
+    for profile, number in zip(profiles, numbers, strict=True):
+        if counts[profile.id, profile.reagent] > 1:
+            profile.id += f":{number}"
+
+
+def _are_gaps(values: Floats) -> NDArray[np.bool_]:
+    """A whole negative number, such as -1 or -100, that stands far below all other measurements, marks a gap."""
+    lowest = np.fmin.reduce(values, initial=0)
+    at_lowest: NDArray[np.bool_] = values == lowest
+    floor = lowest / 4 if at_lowest.sum() > 1 else 0  # a lone one may be an outlier, unless no other is negative
+    return at_lowest & (lowest <= -1 and lowest % 1 == 0 and not (values[~at_lowest] < floor).any())
+
+
+def is_number(cell: str) -> bool:
+    """Or what is written in place of one."""
+    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _MISSING_WORDS
 
 
 def as_numbers(cells: Iterable[str]) -> Floats:
@@ -62,10 +99,14 @@ def as_numbers(cells: Iterable[str]) -> Floats:
 
 
 def with_missing(numbers: ArrayLike) -> Floats:
+    """With NaN for -999 and the like, and for an exact -1 among scores of 0 to 1."""
     values = np.array(numbers, dtype=np.float64)
     if np.isinf(values).any():
         raise UserError("a value is infinite; write NaN or -999 for one that is missing")
     values[values < _MISSING_BELOW] = np.nan
+    others = values[values != -1]
+    if not ((others < 0) | (others > 1)).any():
+        values[values == -1] = np.nan
     return values
 
 
@@ -81,7 +122,7 @@ def placed(values: Floats, positions: ArrayLike, first: int, length: int | None)
     if len(given) != len(values):
         raise UserError(f"it has {len(values)} values for {len(given)} positions")
     if not np.array_equal(given, given.round()) or len(np.unique(given)) < len(given):
-        raise UserError("the positions must be whole numbers, each given once")
+        raise UserError("the positions must be whole numbers, each given once; to keep one sample, use select")
     indices = given.astype(np.int64) - first
     length = int(indices.max()) + 1 if length is None else length
     check_length(length)

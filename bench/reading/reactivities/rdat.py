@@ -2,59 +2,68 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.file import Document
 from bench.reading.formats.tabular.columns import Row
 from bench.reading.formats.tabular.rows import selected
-from bench.reading.reactivities.profile import Profile, placed, with_missing
+from bench.reading.reactivities.profile import Profile, number_repeats, placed, with_missing
 from bench.structure.residues import clean_sequence
 
-_MUTATION = re.compile(r"([ACGUT])(-?\d+)([ACGUT])", re.IGNORECASE)
+_MUTATION = re.compile(r"([ACGUT])(-?\d+)([ACGUTXN])", re.IGNORECASE)  # X is any other base
+_ANNOTATION = re.compile(r"(?:(ANNOTATION_DATA|DATA_ANNOTATION)[:\s]\s*(\d+)|ANNOTATION\b)(.*)")
+
+
+def recognise(document: Document) -> bool:
+    return document.file.extension == ".rdat" or document.opening.lstrip().startswith("RDAT_VERSION")
 
 
 def parse(document: Document) -> Iterator[Profile]:
     """A profile for each row of data. Its annotations act as a table's columns, so `select` chooses among rows."""
-    rdat = _load(document)
-    for name, construct in rdat.constructs.items():
-        rows: list[Row] = []
-        for number, data in enumerate(construct.data, 1):
-            notes = {key: " ".join(values).strip() for key, values in (rdat.annotations | data.annotations).items()}
-            if notes.get("datatype", "REACTIVITY").upper().split(":")[0] == "REACTIVITY":
-                where = f"{document.label}, id {name!r}, row {number}"
-                rows.append((where, notes | {"row": number, "values": data.values}))
-        header = list(dict.fromkeys(key for _, row in rows for key in row))
-        rows = selected(header, rows, document.label, document.options)
-        if len(rdat.constructs) == 1:
+    preamble, *constructs = re.split(r"(?m)^(?=[ \t]*NAME\b)", document.text)
+    for text in constructs or [""]:
+        rdat = _load(preamble + text, document.label)
+        for name, construct in rdat.constructs.items():
+            rows: list[Row] = []
+            for number, data in enumerate(construct.data, 1):
+                annotations = (rdat.annotations | data.annotations).items()
+                notes = {key: " ".join(dict.fromkeys(map(str.strip, values))) for key, values in annotations}
+                if notes.get("datatype", "REACTIVITY").upper().split(":")[0] == "REACTIVITY":
+                    where = f"{document.label}, id {name!r}, row {number}"
+                    rows.append((where, notes | {"row": number, "values": data.values}))
+            header = list(dict.fromkeys(key for _, row in rows for key in row))
             with located(f"{document.label}, id {name!r}"):
-                _check_letters(document.text, construct)
-            name = document.file.path.stem if document.file.contained or not name else name
-        rows_of_reagent = Counter(row.get("modifier") for _, row in rows)
-        for where, row in rows:
-            with located(where):
-                profile = _profile(construct, dict(row), name, where)
-            if rows_of_reagent[row.get("modifier")] > 1:
-                profile.id += f":{row['row']}"
-            yield profile
+                _check_letters(text, construct)
+            if len(constructs) == 1 and (document.file.contained or not name):
+                name = document.file.path.stem
+            rows = selected(header, rows, document.label, document.options)
+            profiles = [_profile(construct, dict(row), name, where) for where, row in rows]
+            number_repeats(profiles, [row["row"] for _, row in rows])
+            yield from profiles
 
 
-def _load(document: Document) -> Any:
+def _load(text: str, label: str) -> Any:
+    """The library would take errors for values, and keep only a last line of annotations, parted at tabs alone."""
     from rdat_kit import RDATFile
 
-    # The library parts annotations at tabs alone, and would lose a `modifier:DMS` that follows a space.
-    lines = (
-        re.sub(r"\s+(?=\w+:)", "\t", line) if "ANNOTATION" in line[:20] else line for line in document.text.split("\n")
-    )
-    stream = io.StringIO("\n".join(lines))
-    stream.name = document.label
+    lines: dict[object, str] = {}
+    for number, line in enumerate(map(str.strip, text.split("\n"))):
+        if notes := _ANNOTATION.fullmatch(line):
+            head = f"{notes[1]}:{notes[2]}" if notes[1] else "ANNOTATION"
+            lines[head] = lines.get(head, head) + re.sub(r"\s+(?=\w+:)", "\t", notes[3])
+        elif not re.match(r"\w+_ERROR|COMMENT", line):
+            lines[number] = line
+    stream = io.StringIO("\n".join(lines.values()))
+    stream.name = label
     rdat = RDATFile()
     try:
         rdat.load(stream)
     except (AttributeError, LookupError, NameError, TypeError, ValueError) as error:
-        raise UserError(f"{document.label}: cannot read it as RDAT ({str(error)[:100]})") from None
+        raise UserError(f"{label}: cannot read it as RDAT ({str(error)[:100]})") from None
     return rdat
 
 
@@ -78,15 +87,20 @@ def _index_of(base: str, position: int, sequence: str, construct: Any, what: str
 
 
 def _profile(construct: Any, row: dict[str, Any], name: str, where: str) -> Profile:
-    sequence = clean_sequence(row.get("sequence") or construct.sequences.get(row["row"]) or construct.sequences[0])
-    if "sequence" not in row:
-        for mutation in re.split(r"[\s,;:]+", row.get("mutation", "WT")):
+    with located(where):
+        sequence = clean_sequence(row.get("sequence") or construct.sequences.get(row["row"]) or construct.sequences[0])
+        values, first = with_missing(row["values"]), _first_position(construct)
+        if positions := construct.seqpos:
+            within = [position for position in positions if position - first < len(sequence)]
+            shortened = "sequence" in row and len(within) == len(values)  # as a transcript is, while it grows
+            values = placed(values, within if shortened else positions, first, len(sequence))
+        for mutation in [] if "sequence" in row else re.split(r"[\s,;:]+", row.get("mutation", "WT")):
             if change := _MUTATION.fullmatch(mutation):
                 index = _index_of(change[1], int(change[2]), sequence, construct, "its mutation")
-                sequence = sequence[:index] + clean_sequence(change[3]) + sequence[index + 1 :]
+                base = clean_sequence(change[3].upper().replace("X", "N"))
+                sequence = sequence[:index] + base + sequence[index + 1 :]
+                if base == "N":  # the row's reads were chosen for a change there, so its value is no measurement
+                    values[index : index + 1] = np.nan
             elif mutation.upper() != "WT":
                 raise UserError(f"the mutation {mutation!r} is not of the form G12C; annotate the row's sequence")
-    values = with_missing(row["values"])
-    if construct.seqpos:
-        values = placed(values, construct.seqpos, _first_position(construct), len(sequence))
     return Profile(name, sequence, where=where, values=values, length=len(values), reagent=row.get("modifier"))
