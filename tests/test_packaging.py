@@ -23,12 +23,14 @@ def test_the_wheel_runs_from_an_empty_folder(toy, compiler):
     shutil.copytree(ROOT / "templates", "source/templates")
     shutil.copytree(ROOT / "results/atlas", "source/results/atlas")
     shutil.copytree(ROOT / "tests/fixtures/format-1/toy", "source/results/with-structures")
+    shutil.copytree(ROOT / "tests/fixtures/format-4/many", "source/results/many")
     building = os.environ | ({} if compiler else {"CC": "/no/compiler"})
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", "source"], env=building, check=True)
     shutil.unpack_archive(next(Path("source/dist").glob("*.whl")), "installed", "zip")
     with tarfile.open(next(Path("source/dist").glob("*.tar.gz"))) as sdist:
         shipped = [*sdist.getnames(), *files_in("installed/bench/reference_results")]
     assert "atlas/rnafold.json" in shipped and not [name for name in shipped if re.search("/(structures|folds)/", name)]
+    assert sum("many/rnas/" in name for name in shipped) == 2, "in the source archive and in the wheel"
     shutil.rmtree("installed/bench/reference_results/with-structures")
 
     def run(*arguments):

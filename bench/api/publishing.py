@@ -85,10 +85,7 @@ class Privacy:
                 if stated.publish_structures is False:
                     withdraw(self.store, task, model)
 
-    def enforce(self, results: Any) -> Any:
-        return self.shown(results) if isinstance(results, list) else self._apply(results)
-
-    def shown(self, results: list[Result]) -> list[Result]:
+    def enforce(self, results: list[Result]) -> list[Result]:
         """The results as a site may show them. No file changes."""
         self._check_names(results)
         for result in results:

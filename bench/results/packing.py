@@ -29,8 +29,9 @@ def is_worth_packing(result: Content) -> bool:
 
 def take_columns(result: Content) -> tuple[Content, str]:
     """Take `rnas` and `runs` out of a result. Returns the task's columns, and the model's own as text."""
-    own = {key: result.pop(key) for key in ("rnas", "runs") if key in result}
-    shared = {key: own["rnas"].pop(key) for key in _ABOUT_THE_RNAS if key in own["rnas"]} | {"counts": {}}
+    own: Content = {key: result.pop(key) for key in ("rnas", "runs") if key in result}
+    shared: Content = {key: own["rnas"].pop(key) for key in _ABOUT_THE_RNAS if key in own["rnas"]}
+    shared["counts"] = {}
     first, *others = (run["counts"] for run in _runs(own))
     for name in _REFERENCE_COUNTS:
         if name in first and all(counts.get(name) == first[name] for counts in others):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
 from pydantic import Field
@@ -78,7 +78,7 @@ class References(Stored):
 
     def rnas(self) -> list[Rna]:
         measured = (np.array(values, dtype=np.float64) for values in self.reactivity)
-        rows = zip_longest(self.id, self.sequence, expand(self.structure), measured)
+        rows = zip_longest(self.id, self.sequence, cast(list[Pairs], expand(self.structure)), measured)
         return [Rna(name, bases, pairs, reactivity=values) for name, bases, pairs, values in rows]
 
 

@@ -54,8 +54,6 @@ def _renamed(result: Result, in_use: set[str]) -> Result:
         model.title += " (reference)"
     if model.series:
         model.series.name += SUFFIX
-    if model.encoder and model.encoder.sweep:
-        model.encoder.sweep += SUFFIX
     return result.model_copy(update={"model": model})
 
 

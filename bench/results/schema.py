@@ -75,7 +75,6 @@ class TaskInfo(Stored):
 class Encoder(Stored):
     """Which layer of which encoder a representation is."""
 
-    sweep: Annotated[str | None, Field(exclude=True)] = None  # as `series.name`, which replaces it
     layer: int  # 0 is the embeddings
     last_layer: int
     untrained: bool = False
@@ -118,14 +117,6 @@ class ModelInfo(Stored):
     paper_url: Annotated[str, ADDED] = ""
     how_to_install: Annotated[str, ADDED] = ""
     publish_config: Annotated[bool, ADDED] = False
-
-    @model_validator(mode="after")
-    def _sweep_is_series(self) -> Self:
-        if self.encoder and self.encoder.sweep and not self.series:
-            self.series = Series(name=self.encoder.sweep, layer=self.encoder.layer)
-        if self.encoder and self.series and self.series.layer is not None:
-            self.encoder.sweep = self.series.name
-        return self
 
     @property
     def label(self) -> str:

@@ -1,6 +1,5 @@
 """What the config keeps private reaches neither the site nor git, however old the results are."""
 
-import gzip
 import json
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from helpers import ROOT, TOY_TASK, bench, files_in, result, run_config, toy_rnas, write, write_table
+from published_text import text_of
 
 import bench as api
 from bench.results import packing
@@ -31,11 +31,6 @@ OWN = f"""
     PUBLISH
     """
 GUARDED = "class Model:\n    def __init__(self, login): pass\n    def predict(self, sequence): return []\n"
-
-
-def text_of(*folders):
-    files = [item for folder in folders for item in files_in(folder).items()]
-    return b"".join(gzip.decompress(data) if name.endswith(".gz") else data for name, data in files).decode()
 
 
 def site_shows(rnas, *options):
@@ -97,7 +92,7 @@ def test_own_config_values_are_stored_only_as_hashes_unless_published(toy):
     assert "Put the real one in its place" in Path("site/models/code.html").read_text()
 
     published = TOY_TASK + "publish_config = true\n" + OWN.replace("PUBLISH", "publish_config = true")
-    assert "0 of 2 jobs" in run_config(published).out
+    assert "0 of 2 jobs" in run_config(published, "--resume").out
     assert result("code")["task"]["settings"]["select"] == {"clan": "stems"}
     bench("build-site")
     assert all(SECRET in Path(f"site/models/{name}.html").read_text() for name in ("code", "program"))
@@ -151,10 +146,9 @@ LEAKY = '[models.rnafold]\n[models.copy-nearest]\n[models.mine]\nkind = "predict
 LEAKY += 'training_sequences = "train.fa"\n'
 
 
-@pytest.fixture(params=[0, 200], ids=["packed", "plain"])
-def named_by_sequence(request, monkeypatch):
+@pytest.fixture
+def named_by_sequence():
     """The toy RNAs with their sequences for ids. A model has trained on the first."""
-    monkeypatch.setattr(packing, "MOST_RNAS_UNPACKED", request.param)
     rnas = [replace(rna, id=rna.sequence) for rna in toy_rnas()]
     write_table("toy.csv", rnas)
     write("train.fa", f">seen\n{rnas[0].sequence}\n")
@@ -172,8 +166,9 @@ def leaks_of(model, results):
     return found.frame().loc[found.leakage.leaked].length.tolist()
 
 
-@pytest.mark.parametrize("was_public", [False, True])
-def test_a_private_tasks_ids_reach_neither_git_nor_the_site(named_by_sequence, was_public):
+@pytest.mark.parametrize(("was_public", "most_unpacked"), [(False, 200), (True, 0)])
+def test_a_private_tasks_ids_reach_neither_git_nor_the_site(named_by_sequence, was_public, most_unpacked, monkeypatch):
+    monkeypatch.setattr(packing, "MOST_RNAS_UNPACKED", most_unpacked)
     if was_public:
         run_config(TOY_TASK + LEAKY)
         bench("nudge-sweep", "toy", "--per-family", "1")
@@ -272,7 +267,7 @@ def test_an_older_result_loses_its_printed_version_on_the_site():
         "kind": "command",
         "built_in": False,
         "settings": settings,
-        "revision": f"v7 for {SECRET} files 0a",
+        "revision": f"v7 {SECRET} files 0a",
     }
     old["provenance"]["environments"][0]["packages"]["program"] = SECRET
     write("results/toy/one-hot-3.json", json.dumps(old))

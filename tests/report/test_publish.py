@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from helpers import ROOT, TOY_TASK, bench, files_in, run_config, start, write
+from published_text import text_of
 
 from bench import UserError, build_site, load_results
 from bench.results import reference
@@ -238,7 +239,7 @@ def test_removing_a_model_deletes_nothing_and_can_be_undone(results):
 
     undo = bench("remove", "one-hot-3").out.partition("To undo it: ")[2].splitlines()[0]
     assert before.keys() - kept().keys() == {"toy/one-hot-3.json", "toy/structures/predicted/one-hot-3.json.gz"}
-    assert not any(b"one-hot-3" in data for data in files_in(build_site().parent / "tasks").values())
+    assert "one-hot-3" not in text_of(build_site().parent / "tasks")
     subprocess.run(undo, shell=True, check=True)
     assert kept() == before
 
@@ -252,8 +253,8 @@ def test_results_from_before_a_task_was_made_private_do_not_show_it(toy):
     run_config(TOY_TASK + "test_size = 5\npublish_structures = false\n[models.rnafold-mea]\n")
     bench("remove", "rnafold-mea")
     Path("bench.toml").unlink()
-    published = b"".join(files_in(build_site().parent).values())
-    assert not any(rna.sequence.encode() in published for rna in toy)
+    published = text_of(build_site().parent)
+    assert not any(rna.sequence in published for rna in toy)
 
 
 def test_the_only_result_that_says_that_its_task_is_private_is_not_removed(results):
