@@ -3,21 +3,22 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from bench.atomic import write_atomically
+from bench.cache import cache_dir
 from bench.data.aliases import clan_of_name, one_name_each
 from bench.data.datasets import Dataset
 from bench.data.remembered import read_remembered
 from bench.data.splits import content_hash
-from bench.errors import UserError, failing, unknown
-from bench.reading.file import File
+from bench.errors import UserError, failing, located, unknown
+from bench.hashing import digest, slug
 from bench.reading.naming import split_name, without_repeats
 from bench.reading.options import ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
-from bench.reading.reader import read_files
 from bench.reading.record import Record
 from bench.settings import ConfigPath, Settings
 from bench.structure import Rna
@@ -72,8 +73,8 @@ def own_dataset(
     folds = {record.id: record.fold for record in records if record.fold}
     pinned = f"{data.hub}@{data.revision}" if isinstance(data, HubTable) and data.revision else None
     return Dataset(
-        name,
         rnas,
+        name,
         pinned or content_hash(sorted(rnas, key=lambda rna: rna.id)),
         splits=splits,
         given_folds=lambda: folds,
@@ -132,20 +133,17 @@ def _with_clan(rna: Rna) -> Rna:
 
 
 def _read_hub(table: HubTable, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
-    """Each of its splits is read as a Parquet file."""
-    if options.asks_for_reactivities:
-        raise UserError(f"{table.hub}: a hub table is read for structures only; download it, and give data its path")
+    """Each of its splits is saved as a Parquet file, and read as any file is."""
     with failing(f"{table.hub}: cannot load the hub dataset", Exception):  # its errors have no common base
         parts = _load(table)
     records = []
     for split, part in parts.items():
         part.to_parquet(content := io.BytesIO())
-        file = File(f"{table.hub}, {split}", PurePosixPath(f"{split}.parquet"), content.getvalue(), contained=False)
-        # A table without splits is delivered as a lone "train".
-        default = str(split) if len(parts) > 1 else None
-        records += [
-            replace(one, split=one.split or default) for one in read_files([file], file.label, options, invalid)
-        ]
+        path = cache_dir() / "hub-tables" / digest(table.changed()) / f"{slug(split)}.parquet"
+        write_atomically(path, content.getvalue(), durable=False)
+        default = str(split) if len(parts) > 1 else None  # a table without splits is delivered as a lone "train"
+        with located(table.hub):
+            records += [replace(one, split=one.split or default) for one in _read(path, options, invalid)]
     return without_repeats(records)
 
 

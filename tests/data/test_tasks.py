@@ -1,4 +1,5 @@
 import hashlib
+import json
 import random
 from dataclasses import replace
 
@@ -237,11 +238,21 @@ def test_a_hub_tables_invalid_rows_are_treated_as_a_files_are(hub):
     assert task(hub, skip_invalid=True).left_out == ["open", "short"]
 
 
-@pytest.mark.parametrize("asking", [{"format": "reactivities"}, {"columns": {"reactivity": "dms"}}, {"reagent": "DMS"}])
-def test_a_hub_table_never_gives_its_structures_in_place_of_reactivities(asking):
-    write("repo/train.csv", 'id,sequence,structure,dms\nx,GAAAC,(...),"[0, 1, 1, 1, 0]"\n')
-    with pytest.raises(UserError, match="for structures only"):
-        task({"hub": "repo"}, **asking)
+def test_a_hub_table_of_structures_and_reactivities_asks_which_are_the_truth_as_a_file_does(hub):
+    write("repo/train.csv", 'id,sequence,structure,reactivity\nx,GAAAC,(...),"[0.1, 0.9, 0.8, 0.7, 0.2]"\n')
+    for data in (hub, "repo/train.csv"):
+        with pytest.raises(UserError, match="say which are the truth"):
+            task(data)
+        assert task(data, format="reactivities").test[0].reactivity.tolist() == [0.1, 0.9, 0.8, 0.7, 0.2]
+        assert task(data, columns={"structure": "structure"}).test[0].pairs.tolist() == [[0, 4]]
+
+
+def test_a_hub_tables_lists_of_pairs_and_its_own_names_for_splits(hub):
+    for split, name in (("train", "a"), ("test", "b"), ("validation", "c")):
+        row = {"id": name, "sequence": "GGAAACC", "pairs": [[1, 7], [2, 6]], "split": f"Gen{name.upper()}"}
+        write(f"repo/{split}.jsonl", json.dumps(row) + "\n")
+    loaded = task(hub, split_names={"train": "GenA", "validation": "GenB", "test": "GenC"})
+    assert ids(loaded) == [["a"], ["b"], ["c"]] and loaded.test[0].pairs.tolist() == [[0, 6], [1, 5]]
 
 
 def test_a_hub_tables_pairs_are_checked_for_their_index_base_as_a_files_are(hub):
