@@ -44,11 +44,11 @@ def build(
                 task_page.write(site, board)
         for page in SITE_PAGES:
             page.write(site)
-        _write_assets(site)
+        write_assets(site)
     return out / "index.html"
 
 
-def _write_assets(site: Writer) -> None:
+def write_assets(site: Writer) -> None:
     site.file(".nojekyll", b"")
     site.file("assets/site.css", b"\n".join(path.read_bytes() for path in sorted((TEMPLATES / "css").glob("*.css"))))
     for path in (TEMPLATES / "js").glob("*.js"):

@@ -25,12 +25,9 @@ def deflated(value: object) -> bytes:
 class Structures:
     """A model's predictions are read when a page first draws one, and are kept only deflated."""
 
-    def __init__(self, board: Board, store: Store, site_boards: Sequence[Board] = ()) -> None:
+    def __init__(self, board: Board, store: Store) -> None:
         self._board, self._store = board, store
-        # One result that asks for privacy is enough: the others may be from before the setting was made,
-        # and so may a whole board of the same task on an earlier test set.
-        same_task = [one for one in (board, *site_boards) if one.task.name == board.task.name]
-        self.withheld = not all(result.task.publish_structures for one in same_task for result in one.results)
+        self.withheld = not all(result.task.publish_structures for result in board.results)
         found = None if self.withheld else store.references(board.task)
         # By id. These are empty if the task's config withholds them, or if the results folder lacks them.
         self.sequence: dict[str, str] = dict(zip(found.id, found.sequence, strict=True)) if found else {}

@@ -84,7 +84,7 @@ class Writer:
 
     def structures(self, board: Board) -> Structures:
         if board.name not in self._structures:
-            self._structures[board.name] = Structures(board, self.store, self.boards)
+            self._structures[board.name] = Structures(board, self.store)
         return self._structures[board.name]
 
     def file(self, path: str, data: bytes) -> None:

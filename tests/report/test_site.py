@@ -148,7 +148,7 @@ def test_a_failed_build_leaves_the_old_site(sample, monkeypatch):
     shutil.copytree(sample, "results")
     write("results/seen/guess.json", "{")
     assert "results/seen/guess.json: cannot read it" in bench("build-site", code=2).err
-    monkeypatch.setattr(site_module, "_write_assets", lambda site: 1 / 0)
+    monkeypatch.setattr(site_module, "write_assets", lambda site: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         build_site(sample, "site")
     assert files_in("site") == before

@@ -1,4 +1,4 @@
-"""Fixtures for tests that open the site in a real browser."""
+"""Fixtures for tests that open the site in a real browser: Chromium, or the one that BENCH_BROWSER names."""
 
 import json
 import os
@@ -18,13 +18,18 @@ from bench import build_site
 
 expect.set_options(timeout=30_000)
 PHONE = {"width": 360, "height": 700}
+IN_FIREFOX = "firefox" in os.environ.get("BENCH_BROWSER", "")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    found = os.environ.get("BENCH_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
+    names = [os.environ["BENCH_BROWSER"]] if os.environ.get("BENCH_BROWSER") else ["chromium", "google-chrome"]
+    found = require(next(filter(None, map(shutil.which, names)), None), f"no {names[0]} on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require(found, "no chromium on PATH"))
+        if IN_FIREFOX:  # this channel drives an ordinary Firefox, over WebDriver BiDi
+            yield playwright.firefox.launch(executable_path=found, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture
@@ -36,6 +41,8 @@ def visit(browser, request):
     contexts, problems = [], []
 
     def open_page(path, state=None, base=None, **options):
+        if IN_FIREFOX and options.get("java_script_enabled") is False:
+            pytest.skip("Playwright cannot turn Firefox's JavaScript off")
         base = base or request.getfixturevalue("site").as_uri()
 
         def note_request(sent):
@@ -137,6 +144,12 @@ def settle(page):
 
 def download(page, control):
     """Click a link or button, and return the saved file, under the name that the page gave it."""
+    if IN_FIREFOX:  # it tells Playwright of no download, so the file is taken as the page hands it over
+        page.evaluate("void (window.saved = new Promise((resolve) => { bench.save = (...file) => resolve(file); }))")
+        control.click()
+        name, data = page.evaluate("saved.then(async ([name, blob]) => [name, (await blob.bytes()).toBase64()])")
+        Path(name).write_bytes(b64decode(data))
+        return Path(name).absolute()
     with page.expect_download() as saving:
         control.click()
     path = Path(saving.value.suggested_filename).absolute()

@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
+from browsing import download
 from helpers import result
 from playwright.sync_api import expect
 from sample import NASTY_FAMILY, NASTY_ID, NASTY_MODEL
@@ -69,9 +70,8 @@ def test_the_explorer_searches_filters_sorts_and_downloads(visit):
     names.first.get_by_role("link", name="long").click()
     page.get_by_label("Zoom to the bases").check()
     expect(page.locator("#panels svg .letter")).to_have_count(512)
-    with page.expect_download() as saving:
-        page.get_by_role("button", name="Download SVG").click()
-    arcs = ElementTree.parse(saving.value.path()).findall("{*}path[@class='reference correct']")
+    saved = download(page, page.get_by_role("button", name="Download SVG"))
+    arcs = ElementTree.parse(saved).findall("{*}path[@class='reference correct']")
     assert arcs and arcs[0].get("stroke").startswith("rgb")
     page.get_by_label("Search").fill("nothing like it")
     expect(shown).to_have_text("No RNA matches.")

@@ -2,10 +2,11 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
-from helpers import TOY_TASK, result, run_config, write_table
+from helpers import TOY_TASK, result, run_config, write, write_table
 from playwright.sync_api import expect
 from sample import ODD_PAIR, mapped_rnas
 
@@ -182,3 +183,53 @@ def test_an_rna_with_no_scored_base_is_drawn_without_a_correlation(varied):
     page = varied("tasks/mapped/rnas", {"rna": rna.id, "model": "rnafold"})
     expect(page.locator("#panels figcaption")).to_contain_text("too few scored bases for a correlation")
     expect(page.locator("#panels svg.arcs")).to_be_visible()
+
+
+def test_sorting_goes_to_the_top_of_the_list_after_a_model_was_chosen(visit):
+    page = visit(EXPLORER, {"model": "rnafold"})
+    expect(page.locator("#panels svg")).to_be_visible()
+    page.locator("select[name=model]").select_option("guess")
+    expect(page.locator("#panels figcaption strong")).to_have_text("guess†")
+    expect(page.locator("#rna")).to_contain_text("† It trained on")
+    for _ in range(2):
+        press(page, "Length")
+    expect(page.locator("#position")).to_have_text("1 of 49")
+    expect(page.locator("#rna-name")).to_have_text("long")
+
+
+def test_it_loads_only_the_models_that_it_draws(visit):
+    page = visit(EXPLORER, {"model": "guess"})
+    expect(page.locator("#panels svg")).to_be_visible()
+    expect(page.locator("script[src*='/predicted-']")).to_have_count(1)
+    page.get_by_label("Stack another model").select_option("oracle")
+    expect(page.locator("script[src*='/predicted-']")).to_have_count(2)
+
+
+@pytest.fixture
+def filtered(visit, toy):
+    """Four RNAs in two rounds. The filter leaves two bases of the first, whose reactivities contradict RNAfold."""
+    sequence, usual = "GGGGGGAAAACCCCCC" * 2, [0.1] * 6 + [0.9, 0.8, 0.2, 0.7] + [0.2] * 6
+    rows = [("0001", "Round 01", [0.9, *[0] * 6, 0.1, *[0] * 24]), ("0002", "Round 01", usual * 2)]
+    rows += [("0003", "Round 00", usual * 2), ("0004", "Round 00", [0.95, *usual[1:]] * 2)]
+    lines = "".join(f'rna{name},{sequence},{family},"{values}"\n' for name, family, values in rows)
+    write("toy.csv", f"id,sequence,family,reactivity\n{lines}")
+    run_config(TOY_TASK + 'split = "none"\ndrop_nonpositive = true\nfamilies_are = "rounds"\n[models.rnafold]')
+    return partial(visit, base=build_site().parent.absolute().as_uri())
+
+
+def test_a_score_of_two_bases_sorts_last_and_dropped_bases_are_not_called_unmeasured(filtered):
+    page = filtered("tasks/toy/rnas", {"sort": "f1"})
+    expect(page.locator("#rna-name")).to_have_text("rna0004")
+    expect(page.locator("#rnas tbody tr").last).to_contain_text("-1.000too few bases")
+    page.get_by_role("link", name="rna0001").click()
+    expect(page.locator("#panels circle")).to_have_count(30)
+    expect(page.locator(".arc-legend")).to_contain_text("not scored: the task’s filters dropped its value")
+    expect(page.locator(".arc-legend [data-kind]:visible")).to_have_count(5)
+
+
+def test_rounds_are_called_rounds_and_one_is_found_by_its_name(filtered):
+    for name in ("index", "breakdowns", "compare", "rnas"):
+        page = filtered(f"tasks/toy/{name}")
+        expect(page.locator("main")).not_to_contain_text("famil", ignore_case=True, use_inner_text=True)
+    page.get_by_label("Search").fill("Round 00")  # every id holds "00" too
+    expect(page.locator("#rnas tbody th")).to_have_text(["rna0004", "rna0003"])

@@ -2,15 +2,20 @@
 
 import csv
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from browsing import PHONE, download, models, row_of, save
-from helpers import result
+from helpers import TOY_TASK, result, run_config, write
 from latex import compile_latex
 from playwright.sync_api import expect
 from sample import CAVEAT, LEAKED
+
+from bench import build_site
+from bench.results.records import Cost, Costs
+from bench.results.store import Store
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -147,3 +152,26 @@ def test_a_reactivity_task_has_its_own_score_and_marks_one_structure(varied, var
     expect(row_of(page, "rnafold-mea")).to_contain_text(f"{stored['value']:.3f}")
     expect(row_of(page, "rnafold")).to_contain_text("one structure")
     expect(row_of(page, "rnafold-mea")).not_to_contain_text("one structure")
+
+
+def test_inputs_cost_and_crossing_pairs_are_on_the_board(visit, toy):
+    for rna in toy:
+        paired = set(rna.pairs.ravel())
+        write(
+            f"shape/{rna.id}.shape", "".join(f"{at + 1} {2 * (at not in paired)}\n" for at in range(len(rna.sequence)))
+        )
+    task = 'split = "none"\nspeaks_for = "pseudoknots"\ninputs = { reactivity = "shape/" }\n'
+    run_config(TOY_TASK + task + "[models.rnafold]\n[models.rnafold-shape]\n")
+    measured = {"lengths": [100, 300], "seconds": [0.01, 0.1], "times_rnafold": [1, 1], "peak_megabytes": [40, 50]}
+    cost = Cost(processor="any", start_up_seconds=0, time_limit=9, stopped="over 9 s at 1,000 nt", **measured)
+    store = Store(Path("results"))
+    store.save(store.costs_path, Costs(models={"rnafold": cost}))
+    page = visit("tasks/toy/index", base=build_site().parent.absolute().as_uri())
+    board = page.locator("table.board:visible")
+    expect(board.locator("tr.group").last).to_contain_text("given measured reactivities")
+    assert [row_of(page, one).locator("td").first.inner_text() for one in models(page)] == ["1", "1"]
+    expect(board.locator("th[data-key]").nth(3)).to_have_attribute("data-key", "bp_f1_crossing")
+    expect(row_of(page, "rnafold")).to_contain_text("over 9 s at 1,000 nt")
+    plain, helped = (result(one, "toy")["metrics"]["bp_f1"]["value"] for one in ("rnafold", "rnafold-shape"))
+    expect(page.locator("#inputs-exact-rna")).to_contain_text(f"{helped - plain:+.3f}")
+    assert helped > plain

@@ -2,6 +2,7 @@
 
 import pytest
 from browsing import PHONE, assert_accessible_and_fitting, settle
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -32,3 +33,22 @@ def test_on_a_reactivity_task_it_does_not_speak_of_pair_scores(varied, name):
     settle(page)
     text = page.locator("main").inner_text()
     assert not [word for word in ("F1", "seudoknot", "Scoring", "undefined", "NaN") if word in text]
+
+
+# The tables on screen in which the first row's name and its first score are not both within the frame.
+WITHOUT_A_SCORE = """() => [...document.querySelectorAll("main table")].filter((table) => {
+  if (!table.offsetParent) return false;
+  const row = table.querySelector("tbody tr:not(.group)"), frame = table.parentNode.getBoundingClientRect();
+  const score = [...row.querySelectorAll("td:not(.text)")].find((cell) => /\\d\\.\\d\\d/.test(cell.textContent));
+  return [row.querySelector("th"), score].some((cell) => cell.getBoundingClientRect().right > frame.right + 1);
+}).map((table) => table.id)"""
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_on_a_phone_each_table_shows_a_name_and_a_score_without_scrolling(crowded, varied, name):
+    for page in (crowded(f"tasks/own/{name}", viewport=PHONE), varied(f"tasks/mapped/{name}", viewport=PHONE)):
+        settle(page)
+        while (late := page.locator(".part:visible")).count():
+            late.first.evaluate("part => part.scrollIntoView()")
+        expect(page.locator("main table:visible").first).to_be_visible()
+        assert page.evaluate(WITHOUT_A_SCORE) == [], page.url
