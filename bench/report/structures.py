@@ -39,10 +39,14 @@ class Structures:
     def batch_size(self) -> int:
         return max(1, int(BASES_IN_A_BATCH[self._board.task.truth] / self._board.counts["length"].mean()))
 
-    def truths(self) -> list[list[Any]]:
-        """In batches: each RNA's sequence, with its reference structure or its reactivities."""
+    def sequences(self) -> list[list[str]]:
+        """In batches."""
+        return self._batches([self.sequence[name] for name in self._board.ids] if self.sequence else [])
+
+    def truths(self) -> list[bytes]:
+        """In deflated batches: each RNA's reference structure, or its reactivities."""
         truth = {name: _rounded(values) for name, values in self._reactivity.items()} or self.reference
-        return self._batches([(self.sequence[name], truth[name]) for name in self._board.ids]) if truth else []
+        return list(map(deflated, self._batches([truth[name] for name in self._board.ids] if truth else [])))
 
     def predictions(self, result: Result) -> list[bytes]:
         """In deflated batches: each RNA's structure, with the model's score for each base if it gave any.

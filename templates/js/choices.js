@@ -42,7 +42,7 @@
     const [scoring, mean, without] = [chosenScoring(), ...["mean", "without"].map((key) => bench.state().get(key))];
     if (scoring && !isOffered("scoring", scoring)) yield `Your choice of ${scoring} scoring does not apply here.`;
     else if (scoring && !tabs) yield `Your choice of ${scoring} scoring applies here only beneath its switch. The other scores are exact.`;
-    if (tabs && mean && mean !== tabs.dataset.mean && !isOffered("mean", mean)) yield "Your choice of mean does not apply here.";
+    if (tabs && mean && mean !== tabs.dataset.usualMean && !isOffered("mean", mean)) yield "Your choice of mean does not apply here.";
     if (!without || isOffered("without", without)) return;
     yield isLeakHere(without)
       ? `Your choice to leave out leaked RNAs does not apply here: ${tabs ? "these scores are" : "unless it says otherwise, a score is"} over all test RNAs.`

@@ -71,8 +71,8 @@
   bench.prepareRnaView = async (folder, rnas, index, chosen, why) => {
     const numbers = [...new Set([chosen.model, ...stacked()])].map((key) => rnas.models.indexOf(key)).filter((number) => number >= 0);
     const ofThisRna = async (file) => (await bench.load(`${folder}/${file}-${Math.floor(index / rnas.rnasPerFile)}.js`))[index % rnas.rnasPerFile];
-    const [[sequence, truth], predictions, scores] = await Promise.all([
-      rnas.rnasPerFile ? ofThisRna("truths") : [],
+    const [sequence, truth, predictions, scores] = await Promise.all([
+      ...["sequences", "truths"].map((file) => rnas.rnasPerFile && ofThisRna(file)),
       Promise.all(numbers.map((number) => (rnas.drawn[number] ? ofThisRna(`predicted-${number}`) : []))),
       Promise.all(numbers.map((number) => bench.loadScores(folder, number, chosen.scoring))),
     ]);

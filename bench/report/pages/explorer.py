@@ -52,8 +52,9 @@ def write_explorer(site: Writer, board: Board) -> None:
         "rnasPerFile": structures.batch_size if structures.sequence else None,
     }
     site.data(task_path(board, INDEX), index)
-    for batch, truths in enumerate(structures.truths()):
-        site.data(task_path(board, f"data/truths-{batch}.js"), truths)
+    for batch, (sequences, truths) in enumerate(zip(structures.sequences(), structures.truths(), strict=True)):
+        site.data(task_path(board, f"data/sequences-{batch}.js"), sequences)
+        site.packed(task_path(board, f"data/truths-{batch}.js"), truths)
     for number, result in enumerate(board.results):
         for batch, predictions in enumerate(structures.predictions(result)):
             site.packed(task_path(board, f"data/predicted-{number}-{batch}.js"), predictions)

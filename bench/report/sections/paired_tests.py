@@ -12,6 +12,7 @@ from bench.analysis.board import ALONE, Board
 from bench.analysis.views import View
 from bench.report.links import display_name, task_path
 from bench.report.sections.leak_filters import leak_filters
+from bench.report.structures import deflated
 from bench.report.writer import Writer
 from bench.results.schema import Result
 from bench.scoring.paired import ALPHA, FEW_FAMILIES
@@ -36,13 +37,13 @@ def write_test_data(site: Writer, board: Board) -> None:
         "alpha": ALPHA,
         "fewFamilies": FEW_FAMILIES,
     }
-    site.data(task_path(board, "data/comparison.js"), index)
+    site.packed(task_path(board, "data/comparison.js"), deflated(index))
     for number, result in enumerate(board.results):
         if not result.partial:
-            site.data(task_path(board, f"data/model-{number}.js"), _model(board, result))
-    site.data(task_path(board, "data/subset-0.js"), _subset(board, board, board.views))
-    for number, leak in enumerate(leak_filters(board), 1):
-        site.data(task_path(board, f"data/subset-{number}.js"), _subset(board, leak.board, leak.views))
+            site.packed(task_path(board, f"data/model-{number}.js"), deflated(_model(board, result)))
+    subsets = [(board, board.views), *((leak.board, leak.views) for leak in leak_filters(board))]
+    for number, (left, views) in enumerate(subsets):
+        site.packed(task_path(board, f"data/subset-{number}.js"), deflated(_subset(board, left, views)))
 
 
 def _subset(board: Board, left: Board | None, views: list[View]) -> dict[str, Any]:

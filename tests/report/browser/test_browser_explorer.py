@@ -192,7 +192,7 @@ def test_sorting_goes_to_the_top_of_the_list_after_a_model_was_chosen(visit):
     expect(page.locator("#panels figcaption strong")).to_have_text("guess†")
     expect(page.locator("#rna")).to_contain_text("† It trained on")
     for _ in range(2):
-        press(page, "Length")
+        page.get_by_role("button", name="Length").click()
     expect(page.locator("#position")).to_have_text("1 of 49")
     expect(page.locator("#rna-name")).to_have_text("long")
 

@@ -35,6 +35,8 @@ def test_on_a_reactivity_task_it_does_not_speak_of_pair_scores(varied, name):
     assert not [word for word in ("F1", "seudoknot", "Scoring", "undefined", "NaN") if word in text]
 
 
+EVERY_PART_LOADED = """() => [...document.querySelectorAll(".part")].filter((part) => part.offsetParent)
+  .map((part) => part.scrollIntoView()).length === 0"""
 # The tables on screen in which the first row's name and its first score are not both within the frame.
 WITHOUT_A_SCORE = """() => [...document.querySelectorAll("main table")].filter((table) => {
   if (!table.offsetParent) return false;
@@ -48,7 +50,6 @@ WITHOUT_A_SCORE = """() => [...document.querySelectorAll("main table")].filter((
 def test_on_a_phone_each_table_shows_a_name_and_a_score_without_scrolling(crowded, varied, name):
     for page in (crowded(f"tasks/own/{name}", viewport=PHONE), varied(f"tasks/mapped/{name}", viewport=PHONE)):
         settle(page)
-        while (late := page.locator(".part:visible")).count():
-            late.first.evaluate("part => part.scrollIntoView()")
+        page.wait_for_function(EVERY_PART_LOADED)
         expect(page.locator("main table:visible").first).to_be_visible()
         assert page.evaluate(WITHOUT_A_SCORE) == [], page.url
