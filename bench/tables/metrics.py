@@ -15,7 +15,8 @@ from bench.wording.notes import partial_note
 from bench.wording.numbers import counted
 
 PSEUDOKNOT_RECALL = "bp_recall_crossing"
-_ONE_SIDED_RECALL = "bp_recall_pseudoknot"  # it would credit a model that predicts no pseudoknot
+# The first would credit a model that predicts no pseudoknot. The second follows from two that are shown.
+_NOT_AMONG_THE_OTHERS = "bp_recall_pseudoknot", "bp_f1_crossing"
 _CALIBRATION_NOTES = [
     "Each cell is the share of true pairs among the n cells with j − i > 3 whose probability is in that tenth.",
     "For a calibrated model it lies within the tenth.",
@@ -47,7 +48,7 @@ def metrics_table(board: Board, names: Sequence[str], caption: str) -> Table | N
 
 def other_metrics(board: Board, subject: str = "") -> Table | None:
     """Those that the leaderboard does not show."""
-    names = [one.name for one in METRICS if one.name not in (*board.task.scorings.values(), _ONE_SIDED_RECALL)]
+    names = [one.name for one in METRICS if one.name not in (*board.task.scorings.values(), *_NOT_AMONG_THE_OTHERS)]
     return metrics_table(board, names, f"{subject or board.label}: other metrics, as means over RNAs")
 
 

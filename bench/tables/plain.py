@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from types import SimpleNamespace
 
 from bench.tables.columns import Cell, Column
@@ -16,20 +17,22 @@ _TERMINAL_MARKS = {"best": " *", "tied": " ="}
 _NOT_TEXT_TO_A_SPREADSHEET = re.compile(r"\s*[=+@-]|[\t\r]|[\d\s.,/:eE%+-]*\d%?$")
 
 
-def _guarded(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value)  # so that it is quoted, and whatever is not quoted is a number
-    if isinstance(value, str) and _NOT_TEXT_TO_A_SPREADSHEET.match(value):
-        return f"'{value}"
-    return value
+def _guarded(row: Iterable[object]) -> list[object]:
+    """A truth value becomes text, so that it is quoted, and whatever is not quoted is a number."""
+    return [_as_text(str(value)) if isinstance(value, (str, bool)) else value for value in row]
+
+
+@lru_cache(maxsize=4096)
+def _as_text(text: str) -> str:
+    return f"'{text}" if _NOT_TEXT_TO_A_SPREADSHEET.match(text) else text
 
 
 def as_csv(table: Table) -> Rendering:
     keys = table.data_keys
     lines: list[str] = []
     writer = csv.writer(SimpleNamespace(write=lines.append), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(map(_guarded, keys))
-    writer.writerows([_guarded(row[key]) for key in keys] for row in table.records)
+    writer.writerow(_guarded(keys))
+    writer.writerows(_guarded(map(row.get, keys)) for row in table.records)
     return Rendering([lines[1:]], [Part(lines[0], 0, len(table.records))])
 
 
@@ -50,6 +53,7 @@ def _small_print(cell: Cell) -> str:
     return (cell.mark and f" {cell.mark}") + (cell.interval and f" {cell.interval}") + (asides and f" ({asides})")
 
 
+@lru_cache(maxsize=4096)  # a table of scores repeats the same few hundred texts
 def _escaped(text: str) -> str:
     if not _MARKUP.search(text) and text.isprintable() and "  " not in text:  # as most cells are
         return text

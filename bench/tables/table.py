@@ -47,7 +47,10 @@ class Table:
     def records(self) -> list[dict[str, Any]]:
         """The rows as plain Python values, with None for what is absent."""
         absent = dict.fromkeys(self.data_keys) | dict.fromkeys(chain.from_iterable(self.rows))
-        return [absent | row | _made_plain(row) for row in map(dict, self.rows)]
+        return [
+            absent | {key: one if type(one) in _PLAIN and one == one else _plain(one) for key, one in row.items()}
+            for row in self.rows
+        ]
 
     def data_frame(self) -> "DataFrame":
         """What CSV and JSON hold."""
@@ -87,10 +90,10 @@ class Table:
         return [f"{best}: the best of its kind.", f"{tied}: not significantly worse.", *self.notes]
 
 
-def _made_plain(row: TableRow) -> dict[str, Any]:
-    """None for each NaN, and Python's number for each of NumPy's."""
-    odd = {key: value for key, value in row.items() if value != value or type(value) not in _PLAIN}
-    return {key: None if one != one else one.item() if hasattr(one, "item") else one for key, one in odd.items()}
+def _plain(value: Any) -> Any:
+    if value != value:
+        return None
+    return value.item() if hasattr(value, "item") else value  # NumPy's numbers
 
 
 def _kind_of(values: Sequence[object]) -> Kind:
