@@ -85,9 +85,8 @@ def own_dataset(
 
 
 def _read(path: Path, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
-    return (
-        read_measured(path, options) if holds_reactivities(path, options) else read_remembered(path, options, invalid)
-    )
+    read = read_measured if holds_reactivities(path, options) else read_remembered
+    return read(path, options, invalid)
 
 
 def _read_by_split(data: DataBySplit, options: ReadOptions, invalid: list[Record] | None) -> list[Record]:

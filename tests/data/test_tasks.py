@@ -208,6 +208,13 @@ def test_invalid_records_are_left_out_only_on_request_and_the_result_lists_them(
     assert (stored["size"], stored["left_out"]) == (1, ["open", "short"])
 
 
+def test_invalid_reactivities_are_left_out_too():
+    write("toy.csv", 'id,sequence,reactivity\ngood,GAC,"[0.1, 0.9, 0.2]"\nlong,GAC,"[0.1, 0.9, 0.2, 0.3]"\n')
+    with pytest.raises(UserError, match="skip_invalid"):
+        task()
+    assert task(skip_invalid=True).left_out == ["long"]
+
+
 def test_a_large_file_that_is_remembered_still_lists_and_refuses_its_invalid_records():
     write("toy.csv", BAD_ROWS + "".join(f"r{number},GAAAC,(...)\n" for number in range(2000)))
     assert [task(skip_invalid=True).left_out for _ in range(2)] == [["open", "short"]] * 2
