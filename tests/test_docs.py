@@ -37,6 +37,7 @@ def test_the_example(page, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.org")
     if "huggingface" in page:
         save_checkpoint("my-checkpoint")
+    printed = ""
     for language, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL):
         if language == "csv":
             write("my_rnas.csv", code)
@@ -45,6 +46,9 @@ def test_the_example(page, monkeypatch):
         elif language == "sh":
             done = subprocess.run(["bash", "-e", "-c", code], capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr
+            printed += " ".join(done.stdout.split())
+        elif language == "text" and page == "tutorial.md":
+            assert all(score in printed for score in re.findall(r"\S+ \[.*?\]|The .*", code))
     results = load_results()
     assert [result.model.name for result in results] == PAGES[page]
     assert all(result.coverage.predicted == result.task.size for result in results)

@@ -17,7 +17,7 @@ class Run(Stored):
     """One training run's measures, as columns over the test RNAs."""
 
     unanswered: list[NonNegativeInt]  # positions of the RNAs with no prediction
-    counts: dict[str, list[NonNegativeInt]]  # one that is absent was never measured
+    counts: dict[str, list[int]]  # one that is absent was never measured
     auc: list[float | None] | None = None
     values: Annotated[dict[str, list[float | None]], ADDED] = {}  # the other columns that are not counts
 
@@ -31,7 +31,7 @@ class Run(Stored):
 
     @cached_property
     def evidence(self) -> Evidence:
-        columns: Columns = {name: np.array(column, dtype=np.int64) for name, column in self.counts.items()}
+        columns: Columns = {name: np.fromiter(column, np.int64) for name, column in self.counts.items()}
         columns["answered"] = np.ones_like(columns["length"])
         columns["answered"][self.unanswered] = 0
         values = self.values | ({} if self.auc is None else {"shadow_auc": self.auc})

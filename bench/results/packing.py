@@ -7,8 +7,9 @@ contributors that write it write the same thing. The model's own columns stay in
 
 import base64
 import bz2
-import json
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 Content = dict[str, Any]  # of a JSON file
 
@@ -37,12 +38,12 @@ def take_columns(result: Content) -> tuple[Content, str]:
         if name in first and all(counts.get(name) == first[name] for counts in others):
             for counts in (first, *others):
                 shared["counts"][name] = counts.pop(name)
-    return shared, base64.b64encode(bz2.compress(json.dumps(own, separators=(",", ":")).encode())).decode()
+    return shared, base64.b64encode(bz2.compress(to_json(own))).decode()
 
 
 def joined_columns(shared: Content, own: str) -> Content:
     """The `rnas` and `runs` that `take_columns` took."""
-    columns: Content = json.loads(bz2.decompress(base64.b64decode(own)))
+    columns: Content = from_json(bz2.decompress(base64.b64decode(own)))
     for run in _runs(columns):
         run["counts"] = shared["counts"] | run["counts"]
     columns["rnas"] = shared | columns["rnas"]

@@ -135,6 +135,7 @@ def _impossible(known: Evidence) -> np.ndarray:
     parts = {name: name.removesuffix("_found") for name in known if name.endswith("_found")}
     parts |= {"crossing_correct": "knotted_correct", "knotted_predicted": "predicted", "scored_bases": "length"}
     limits += [(known[part], known[whole]) for part, whole in parts.items() if part in known]
+    limits += [(0, column) for column in known.values() if column.dtype.kind == "i"]
     return np.flatnonzero(np.any([count > limit for count, limit in limits], axis=0))
 
 

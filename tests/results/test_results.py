@@ -72,6 +72,7 @@ def bump(column, by=1):
         (lambda r: bump(r["families"]["f1"], 0.001), "families.f1"),
         (lambda r: r["coverage"].update(predicted=1), "coverage.predicted"),
         (lambda r: bump(r["rnas"]["counts"]["correct"], 99), "impossible"),
+        (lambda r: bump(r["rnas"]["counts"]["correct"], -99), "impossible"),
         (lambda r: bump(r["rnas"]["counts"]["length"]), "length of"),
         (lambda r: r["distances"][0].update(ci_high=0.123), "distances[0].ci_high"),
         (lambda r: bump(r["seeds"]["values"], 0.01), "seeds.values[1]"),
