@@ -4,6 +4,7 @@ import math
 import os
 import random
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +22,6 @@ from bench.workers import THREAD_SETTINGS, Died, Link, Pool
 RNAS_BY_LENGTH = {100: 20, 300: 5, 1000: 1, 3000: 1}
 _TINY = 12  # nt; folding this takes no time, so all that such RNAs cost is start-up
 _ALIGNMENT_ROWS = 10
-_SECONDS_TO_START = 30  # on top of the time limit, before a process is killed
 _LEAST_SECONDS = 1e-4  # a difference of two timings can come out below zero
 
 
@@ -41,7 +41,7 @@ def timings(model: Model, time_limit: float, say: Callable[[str], None]) -> tupl
     for length in RNAS_BY_LENGTH:
         if reason := obstacle(model, _random_queries(model, length, 1)[0]):
             return found, f"it takes no RNA {reason}"
-        ((_, message),) = Pool(partial(_measure, model, time_limit), [length], 1).messages()
+        ((_, message),) = Pool(partial(_measure, model, time_limit), [(length, RNAS_BY_LENGTH[length])], 1).messages()
         killed = isinstance(message, Died) and "SIGXCPU" in message.reason
         if killed or (isinstance(message, Timing) and message.seconds > time_limit):
             return found, f"over {time_limit:g} s at {length:,} nt"
@@ -70,7 +70,7 @@ def cost_of(found: dict[int, Timing], stopped: str, rnafolds: dict[int, Timing],
     )
 
 
-def _measure(model: Model, time_limit: float, length: int, link: Link[Timing | Failure]) -> bool:
+def _measure(model: Model, time_limit: float, rnas: tuple[int, int], link: Link[Timing | Failure]) -> bool:
     """As many tiny RNAs go through first, in as many calls, and what they cost is taken off."""
     import resource
 
@@ -88,14 +88,14 @@ def _measure(model: Model, time_limit: float, length: int, link: Link[Timing | F
             raise UserError(failed[0].detail or failed[0].reason)
         return math.inf if failed else seconds
 
-    count = RNAS_BY_LENGTH[length]
+    length, count = rnas
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
-    most = math.ceil(time_limit * count) + _SECONDS_TO_START  # the programs that it starts inherit both limits
-    for limit, value in ((resource.RLIMIT_CPU, most), (resource.RLIMIT_CORE, 0)):
-        resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
     try:
         with threadpool_limits(1):
             start_up, idle = timed(_TINY, 1), timed(_TINY, count)
+            most = math.ceil(time.process_time() + idle + time_limit * count) + 1
+            for limit, value in ((resource.RLIMIT_CPU, most), (resource.RLIMIT_CORE, 0)):  # its programs inherit both
+                resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
             seconds = max(_LEAST_SECONDS, (timed(length, count) - idle) / count)
         peak = max(one.ru_maxrss for one in usage()) / (2**20 if sys.platform == "darwin" else 2**10)
         link.send(Timing(seconds, start_up, peak))

@@ -38,6 +38,7 @@ def task_info(task: Task) -> TaskInfo:
         settings=without_folders(settings.changed(exclude=task_settings.DESCRIPTIVE) | {"seed": settings.seed}),
         found_in=without_folders(list(dataset.found_in)),
         inputs=sorted(task.inputs),
+        left_out=task.left_out,
         demonstration=dataset.demonstration,
         built_in=task_settings.is_built_in(task.name, settings),
         **settings.model_dump(include=task_settings.DESCRIPTIVE & set(TaskInfo.model_fields)) | credit,

@@ -16,7 +16,7 @@ from scipy import stats
 import bench as api
 from bench.results import reference
 from bench.results.store import Store
-from bench.runner import single
+from bench.runner import evaluation
 from bench.structure import to_brackets
 
 STEM = "((((((((((....))))))))))"
@@ -59,7 +59,7 @@ def shipped(tmp_path_factory):
 def project(shipped, monkeypatch):
     """A user's folder with matrices and a training set, beside a bench that ships `good` and `poor`."""
     monkeypatch.setattr(reference, "_LOCATIONS", [shipped.root])
-    monkeypatch.setattr(single, "MOST_SECONDS_OF_COPYING", -1)  # every RNA here has one structure
+    monkeypatch.setattr(evaluation, "MOST_SECONDS_OF_COPYING", -1)  # every RNA here has one structure
     write_table("toy.csv", RNAS)
     write("bench.toml", TOY_TASK)
     write("train.fa", "".join(f">t{one.id}\nAUAU{one.sequence}\n" for one in LEAKED))
@@ -123,14 +123,12 @@ def test_with_every_rna_leaked_or_none(project):
     )
 
 
-def test_evaluating_again_says_so_and_keeps_the_leak_audit(project):
+def test_evaluating_again_says_so_and_keeps_no_earlier_leak_audit(project):
     assert "Replaced" not in evaluate("--trained-on", "train.fa").err
     before = result("mine")
     said = evaluate("--threshold", "0.2").err
-    assert f"whose score was {before['metrics']['bp_f1']['value']:.3f}. Its leak audit, of train.fa, is kept" in said
-    assert result("mine")["leakage"] == before["leakage"] and result("mine")["metrics"]["bp_f1"]["value"] == 1
-    write("bench.toml", TOY_TASK + "test_size = 10\n")
-    assert "was of other test RNAs" in evaluate().err and "leakage" not in result("mine")
+    assert f"whose score was {before['metrics']['bp_f1']['value']:.3f}. It has no leak audit now" in said
+    assert "leakage" not in result("mine") and result("mine")["metrics"]["bp_f1"]["value"] == 1
 
 
 def test_two_at_once_under_one_name_each_print_their_own_score(project):
@@ -162,7 +160,7 @@ def test_several_runs_are_one_row(project):
 def test_an_own_task_gets_the_copying_baselines_or_their_command(toy, monkeypatch):
     write("bench.toml", TOY_TASK)
     with monkeypatch.context() as patched:
-        patched.setattr(single, "MOST_SECONDS_OF_COPYING", -1)
+        patched.setattr(evaluation, "MOST_SECONDS_OF_COPYING", -1)
         command = evaluate("--results", "slow", predictions="toy.csv").err.partition("To add them: ")[2]
     assert [one.model.name for one in api.load_results("slow")] == ["mine", "rnafold"]
     bench(*shlex.split(command.splitlines()[0])[1:])

@@ -65,7 +65,7 @@ def living_processes(session):
 def test_an_interrupted_run_leaves_no_process_and_goes_on_where_it_stopped(toy, how):
     write("bench.toml", config("rnafold", "stuck"))
     write("hold", "")
-    process = start("run-all", preexec_fn=heed_signals)
+    process = start("run-all", "--jobs", "1", preexec_fn=heed_signals)
     wait_for(lambda: Path("worker").exists() and Path("results/toy/rnafold.json").exists())
     assert all(map(is_running, Path("worker").read_text().split()))
     if how == signal.SIGINT:
@@ -84,7 +84,7 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on_where_it_stopped(toy, 
 def test_a_sweeps_workers_end_with_it(toy):
     write_table("toy.csv", [replace(rna, sequence=rna.sequence + "GCAU" * 500) for rna in toy[:4]])
     write("bench.toml", TOY_TASK)
-    process = start("nudge-sweep", "toy")
+    process = start("nudge-sweep", "toy", "--jobs", "2")
     wait_for(lambda: len(living_processes(process.pid)) >= 4)  # with the resource tracker, a worker and its lifeline
     process.kill()
     assert "Traceback" not in process.communicate(timeout=60)[0]

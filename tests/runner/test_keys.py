@@ -14,13 +14,12 @@ from bench.models.registry import revision_of
 def _own_modules(monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
-    for name in ("net", "layers", "library", "plugged"):
+    for name in ("net", "plugged"):
         sys.modules.pop(name, None)
 
 
 def write_project():
-    write("net.py", "class Net:\n    def predict(self, sequence):\n        import layers\n")
-    write("layers.py", "WIDTH = 1\n")
+    write("net.py", "class Net:\n    def predict(self, sequence):\n        ...\n")
     write("checkpoint/shards/weights", "old")
 
 
@@ -45,11 +44,11 @@ PYTHON = {"kind": "python", "object": "net:Net"}
         {"kind": "command", "command": ["cat"], "train": ["python", "net.py", "@checkpoint/shards/weights"]},
     ],
 )
-def test_weights_and_imported_modules_are_in_the_key(table, elsewhere):
+def test_its_source_and_the_files_that_it_names_are_in_the_key(table, elsewhere):
     write_project()
     keys = [revision_of(model(**table | elsewhere))]
-    for path in ("checkpoint/shards/weights", "layers.py"):
-        write(path, "NEW = 1")
+    for path in ("checkpoint/shards/weights", "net.py"):
+        write(path, Path(path).read_text() + "# edited")
         keys.append(revision_of(model(**table | elsewhere)))
     assert len(set(keys)) == 3
     for path in ("unrelated.py", "checkpoint/__pycache__/x.pyc", "checkpoint/.cache/lock"):
@@ -75,14 +74,13 @@ def test_the_temporary_folder_is_not_hashed_but_weights_in_it_are(monkeypatch):
     assert command.fingerprint() != before
 
 
-def test_the_version_of_an_imported_library_is_in_the_key():
-    write("net.py", "import library\ndef fold(sequence): ...\n")
-    write("site-packages/library.py", "")
+def test_a_plug_in_objects_version_is_its_revision():
+    write("site-packages/net.py", "def fold(sequence): ...\n")
     keys = set()
     for version in ("1", "2"):
-        install("library", version)
-        keys.add(revision_of(model(kind="python", object="net:fold")))
-    assert len(keys) == 2
+        install("net", version, "[bench.models]\nnet = net:fold\n")
+        keys.add(revision_of(model("net")))
+    assert len(keys) == 2 and model("net").terms().versioned
 
 
 def test_the_version_behind_a_script_that_pip_wrote_is_in_the_key():

@@ -1,6 +1,7 @@
-"""A user's own model runs again when its code or a file that it reads changes, and at no other time."""
+"""A user's own model runs again every time, unless they say what its answers depend on."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,18 +9,13 @@ from pathlib import Path
 import pytest
 from helpers import TOY_TASK, bench, files_in, result, run_config, write
 
-from bench.results.store import Store
+from bench import hashing
 
 # Each model pairs the first base with the last if it finds "on", and predicts nothing otherwise.
 PYTHON = '[models.m]\nkind = "python"\nobject = "own_model:predict"\n'
-ANSWER = "def predict(sequence):\n    return [(0, len(sequence) - 1)] if {} == 'on' else []\n"
-FOLD = """\
-import sys
-words = sys.stdin.read().split()
-for title, bases in zip(words[::2], words[1::2]):
-    print(title, bases, "(" + "." * (len(bases) - 2) + ")" if {} == "on" else "." * len(bases), sep="\\n")
-"""
+ANSWER = "import glob, os\ndef predict(sequence):\n    return [(0, len(sequence) - 1)] if {} == 'on' else []\n"
 SED = 'if [ "$({})" = on ]; then sed "/>/!{{p;s/././g;s/./(/;s/.$/)/}}"; else sed "/>/!{{p;s/././g}}"; fi\n'
+TWO_FOLDS = TOY_TASK + 'split = "kfold"\nfolds = 2\n'
 
 
 @pytest.fixture(autouse=True)
@@ -29,146 +25,176 @@ def _project(toy, monkeypatch):
     monkeypatch.chdir("project")
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
-    for name in ("own_model", "own_helper"):
-        sys.modules.pop(name, None)
+    sys.modules.pop("own_model", None)
 
 
-def command(*arguments):
-    return f'[models.m]\nkind = "command"\nbatch = true\ncommand = {json.dumps(arguments)}\n'
+def command(source, *arguments, name="m"):
+    words = ["sh", "-c", SED.format(source), *arguments]
+    return f'[models.{name}]\nkind = "command"\nbatch = true\ncommand = {json.dumps(words)}\n'
 
 
-def predicts_pairs(table, due):
-    out = run_config(TOY_TASK + table, "--no-audit").out
-    assert out.startswith(f"{int(due)} of 1 jobs to run"), out
-    return "predicted" in result("m")["rnas"]["counts"]
+def trained_command(training):
+    train = json.dumps(["sh", "-c", f"echo trained >> trainings; {training}", "{model}"])
+    return command("cat $0/weights", "{model}") + f"train = {train}\n"
 
 
-CASES = {
-    "weights by a fixed name": (PYTHON, {"own_model.py": ANSWER.format("open('weights.txt').read()")}, "weights.txt"),
-    "weights read on import, outside the project": (
-        PYTHON,
-        {"own_model.py": "W = open('../weig' + 'hts').read()\n" + ANSWER.format("W")},
-        "../weights",
-    ),
-    "weights that a compiled library opens": (
-        PYTHON,
-        {"own_model.py": "import subprocess\n" + ANSWER.format("subprocess.getoutput('cat data/w.bin')")},
-        "data/w.bin",
-    ),
-    "a helper on a changed path": (
-        PYTHON,
-        {
-            "own_model.py": "import sys\nsys.path.insert(0, 'src')\nimport own_helper\n"
-            + ANSWER.format("own_helper.STATE")
-        },
-        "src/own_helper.py",
-    ),
-    "a script that a shell script calls": (
-        command("bash", "run.sh"),
-        {"run.sh": 'python "$(dirname "$0")/fold.py"\n', "fold.py": FOLD.format("open('weig' + 'hts').read()")},
-        "weights",
-    ),
-    "a file that sh -c reads": (command("sh", "-c", SED.format("cat weights.txt")), {}, "weights.txt"),
-    "a name that only the running shell knows": (
-        command("bash", "run.sh"),
-        {"run.sh": "n=1\n" + SED.format("cat weights_$n")},
-        "weights_1",
-    ),
-}
+def paired_rnas(name="m"):
+    return sum(result(name)["rnas"]["counts"].get("predicted", []))
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_a_changed_file_runs_it_again(case):
-    table, files, switch = CASES[case]
-    for name, text in files.items():
-        write(name, text)
-    as_code = "STATE = {!r}\n".format if switch.endswith(".py") else str
-    write(switch, as_code("on"))
-    assert predicts_pairs(table, due=True)
+def run(config, due, *options, code=0):
+    out = run_config(config, "--no-audit", *options, code=code).out
+    assert out.startswith(f"{due} of "), out
+    return out
+
+
+@pytest.mark.parametrize(
+    "table", [PYTHON, command("cat $(ls run/* | tail -1); printf %s $SUFFIX")], ids=["python", "command"]
+)
+def test_without_a_declaration_it_runs_again_and_says_how_to_keep_results(table, monkeypatch):
+    write("own_model.py", ANSWER.format("open(max(glob.glob('run/*'))).read() + os.environ['SUFFIX']"))
+    monkeypatch.setenv("SUFFIX", "")
+    write("run/1", "on")
+    notice = run(TOY_TASK + table, 1).splitlines()[1]
+    assert paired_rnas() == 12 and all(word in notice for word in ("m:", "revision", "depends_on", "--resume"))
+    write("run/2", "o")
+    run(TOY_TASK + table, 1)
+    assert paired_rnas() == 0
+    monkeypatch.setenv("SUFFIX", "n")
+    assert "runs again" not in run(TOY_TASK + table, 0, "--resume") and paired_rnas() == 0
+    run(TOY_TASK + table, 1)
+    assert paired_rnas() == 12 and len(list(Path("results/toy/folds/m").iterdir())) == 1
+
+
+@pytest.mark.parametrize("declared", ["run/1", "run", "run/*", "**/[12]"])
+def test_depends_on_keeps_it_until_those_files_change(declared):
+    config = TOY_TASK + command("cat run/1") + f'depends_on = ["{declared}"]\n'
+    write("run/1", "on")
+    assert "runs again" not in run(config, 1)
     write("notes.txt", "unrelated")
-    write(switch, as_code("on"))  # saved again, as it was
-    assert predicts_pairs(table, due=False)
-    write(switch, as_code("off"))
-    assert not predicts_pairs(table, due=True)
-    jobs = [Store(Path("results")).job("toy", "m", key) for key in result("m")["provenance"]["jobs"]]
-    assert not any(name.startswith(("/", "..")) for job in jobs for name in job.read.names)
+    write("run/1", "on")  # saved again, as it was
+    run(config, 0)
+    write("run/1", "off")
+    run(config, 1)
+    assert paired_rnas() == 0
+    write("run/2", "a new file")
+    run(config, int(declared != "run/1"), "--dry-run")
 
 
-def test_a_change_that_no_short_rna_shows_is_seen_and_named():
-    write("run.sh", "python fold.py\n")
-    write("fold.py", FOLD.format("(len(bases) > 30 and open('weights').read())"))
-    write("weights", "on")
-    run_config(TOY_TASK + command("bash", "run.sh"), "--no-audit")
-    write("weights", "off")
-    assert "changed: weights" in bench("run-all", "--dry-run").out
+def test_depending_on_nothing_that_exists_is_a_failure():
+    assert "'wieghts'" in run_config(TOY_TASK + command("echo on") + 'depends_on = ["wieghts"]\n', code=1).err
 
 
-def test_two_projects_with_the_same_code_share_nothing(monkeypatch):
-    write("own_model.py", ANSWER.format("open('weights.txt').read()"))
-    write("weights.txt", "on")
-    shutil.copytree(".", "../second")
-    assert predicts_pairs(PYTHON, due=True)
-    monkeypatch.chdir("../second")
-    write("weights.txt", "off")
-    assert not predicts_pairs(PYTHON, due=True)
-    bench("run-all", "--force", "--no-audit")
-    monkeypatch.chdir("../project")
-    shutil.rmtree("results")
-    assert predicts_pairs(PYTHON, due=True)
+def test_a_revision_keeps_it_until_that_or_its_source_changes():
+    write("own_model.py", ANSWER.format("'on'"))
+    config = TOY_TASK + PYTHON + 'revision = "1"\n'
+    run(config, 1)
+    run(config, 0, "--dry-run")
+    run(config.replace('"1"', '"2"'), 1, "--dry-run")
+    write("own_model.py", ANSWER.format("'off'"))
+    assert "changed: revision" in run(config, 1, "--dry-run")
 
 
-def test_a_copy_of_a_project_keeps_its_finished_jobs(monkeypatch):
-    write("run.sh", SED.format("cat weights"))
-    write("weights", "on")
-    assert predicts_pairs(command("sh", "run.sh"), due=True)
-    shutil.copytree(".", "../clone")
-    monkeypatch.chdir("../clone")
-    monkeypatch.setenv("BENCH_CACHE_DIR", str(Path("../empty").absolute()))
-    assert predicts_pairs(command("sh", "run.sh"), due=False)
-
-
-def test_logs_and_scratch_files_are_no_inputs():
-    write("run.sh", "date +%N >> log.txt; cat > scratch.fa; python fold.py < scratch.fa\n")
-    write("fold.py", "open('scratch.fa').read(); print(1, file=open('python.log', 'a'))\n" + FOLD.format("'on'"))
-    for name in ("log.txt", "python.log", "scratch.fa"):
-        write(name, "from an earlier day")
-    for due in (True, False, False):
-        assert predicts_pairs(command("sh", "run.sh"), due)
-
-
-def test_a_program_that_answers_by_chance_stays_finished():
-    write(
-        "fold.py",
-        "import random, sys\nwords = sys.stdin.read().split()\nfor title, bases in zip(words[::2], words[1::2]):\n"
-        "    i, j = sorted(random.sample(range(len(bases)), 2))\n"
-        "    print(title, bases, ('.' * i + '(' + '.' * (j - i - 1) + ')').ljust(len(bases), '.'), sep='\\n')\n",
-    )
-    for due in (True, False):
-        assert predicts_pairs(command("python", "fold.py"), due)
-
-
-def test_only_what_the_training_reads_trains_again():
-    write("train.sh", 'echo trained >> trainings; python learn.py "$2" < /dev/null; cp start "$1/weights"\n')
-    write("learn.py", "import pathlib, sys\nprint([path.read_text() for path in pathlib.Path(sys.argv[1]).iterdir()])")
+def test_an_unfinished_run_mixes_with_no_earlier_one_and_resume_ends_it():
+    config = TWO_FOLDS + trained_command("{ rm allowed || test ! -e strict; } && cp start $0/weights")
     write("start", "on")
-    write("fold.py", FOLD.format("open(sys.argv[1] + '/weights').read()"))
-    train = 'train = ["sh", "train.sh", "{model}", "{train}"]\n'
-    assert predicts_pairs(command("python", "fold.py", "{model}") + train, due=True)
-    edited = command("python", "-u", "fold.py", "{model}") + train
-    assert predicts_pairs(edited, due=True)
-    assert Path("trainings").read_text() == "trained\n"
+    run(config, 2)
+    before = result("m")
+    write("start", "off"), write("strict", ""), write("allowed", "")  # so only the first fold can train
+    run(config, 2, code=1)
+    assert result("m") == before and paired_rnas() == 48
+    Path("strict").unlink(), Path("trainings").unlink()
+    run(config, 1, "--resume")
+    assert paired_rnas() == 0 and Path("trainings").read_text() == "trained\n"
+
+
+def test_no_training_and_fold_leave_its_other_jobs_alone():
+    config = TWO_FOLDS + trained_command("cp start $0/weights")
+    write("start", "on")
+    run(config, 2)
+    before = files_in("results")
     write("start", "off")
-    assert not predicts_pairs(edited, due=True)
-    assert Path("trainings").read_text() == "trained\n" * 2
+    assert "would train" in run(config, 0, "--no-training") and files_in("results") == before
+    run(config, 1, "--fold", result("m")["task"]["folds"][0])
+    assert paired_rnas() == 24 and not result("m")["partial"]
 
 
-def test_one_models_files_are_not_anothers():
-    write("own_model.py", ANSWER.format("open('weights.txt').read()"))
-    write("own_helper.py", ANSWER.format("'on'"))
-    write("weights.txt", "on")
-    config = TOY_TASK + PYTHON + PYTHON.replace("models.m", "models.other").replace("own_model", "own_helper")
-    run_config(config, "--no-audit")
-    before = files_in("results/toy/folds/other")
-    write("weights.txt", "off")
-    assert run_config(config, "--no-audit").out.startswith("1 of 2 jobs")
-    assert files_in("results/toy/folds/other") == before
+def test_further_seeds_of_an_earlier_run_no_longer_count():
+    config = TOY_TASK + trained_command("cp start$(wc -l < trainings) $0/weights")
+    write("start1", "on"), write("start2", "off"), write("start3", "off")
+    run(config, 2, "--seeds", 2)
+    assert len(result("m")["seeds"]["values"]) == 2
+    run(config, 1)
+    assert result("m")["seeds"] is None and paired_rnas() == 0
+
+
+def test_editing_how_it_predicts_trains_nothing():
+    config = TOY_TASK + trained_command("cp start $0/weights") + 'depends_on = ["start"]\n'
+    write("start", "on")
+    run(config, 1)
+    run(config + "timeout = 100\n", 1)
+    assert Path("trainings").read_text() == "trained\n"
+
+
+def test_two_projects_share_no_answer_but_a_copy_keeps_its_jobs(monkeypatch):
+    config = TOY_TASK + command("cat weights") + 'revision = "1"\n'
+    write("weights", "on")
+    shutil.copytree(".", "../second")
+    run(config, 1)
+    shutil.copytree(".", "../clone")
+    monkeypatch.chdir("../second")
+    write("weights", "off")
+    run(config, 1)
+    assert paired_rnas() == 0
+    monkeypatch.chdir("../clone")
+    run(config, 0)
+
+
+def test_a_table_with_only_privacy_keys_is_nothing_to_run():
+    run(TOY_TASK + "[models.rnafold]\n[models.evaluated]\npublish_structures = false\n", 1, "--dry-run")
+
+
+def test_a_large_file_is_hashed_again_only_when_its_size_or_time_changes(monkeypatch):
+    weights, hashed, real = write("weights", b"1" * 2**21), [], hashing.digest_stream
+    monkeypatch.setattr(hashing, "digest_stream", lambda opened: hashed.append(1) or real(opened))
+    os.utime(weights, (1, 1))
+    first = hashing.digest_path(weights)
+    assert hashing.digest_path(weights) == first and len(hashed) == 1
+    write(weights, b"2" * 2**21)
+    os.utime(weights, (2, 2))
+    assert hashing.digest_path(weights) != first
+
+
+def test_each_checkpoint_is_a_result_and_only_new_ones_run():
+    config = TOY_TASK + command("cat $0", "{checkpoint}") + 'checkpoints = "run/v2-step-*.h5"\ntitle = "Mine"\n'
+    write("run/v2-step-20.h5", "on"), write("run/v2-step-100.h5", "off")
+    run(config, 2)
+    assert (paired_rnas("m-step20"), paired_rnas("m-step100")) == (12, 0)
+    model = result("m-step100")["model"]
+    assert (model["title"], model["series"]["name"], model["series"]["step"]) == ("Mine, step 100", "m", 100)
+    assert result("m-step100")["validation_f1"] == {"test": 0} and "test" in result("m-step20")["validation_f1"]
+    write("run/v2-step-300.h5", "on")
+    run(config, 1)
+    write("run/v2-step-0300.h5", "on")
+    assert "are both step 300" in bench("run-all", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (command("echo on") + 'checkpoints = "run/*"\n', "needs {checkpoint}"),
+        (command("cat $0", "{checkpoint}") + 'checkpoints = "other/*"\n', "nothing matches"),
+        ('[models.rnafold]\ncheckpoints = "run/*"\n', "has none"),
+    ],
+)
+def test_checkpoints_that_cannot_work_are_refused(table, message):
+    write("run/1", "on")
+    assert message in run_config(TOY_TASK + table, code=2).err
+
+
+def test_checkpoints_of_predictions_need_not_cover_the_validation_rnas(toy):
+    lines = Path("toy.csv").read_text().splitlines(keepends=True)
+    write("run/step-1/out.csv", "".join([lines[0], *lines[1::4]]))
+    write("run/step-2/out.csv", "".join(lines))
+    run(TOY_TASK + '[models.m]\nkind = "predictions"\ncheckpoints = "run/step-*/out.csv"\n', 2)
+    assert "validation_f1" not in result("m-step1") and result("m-step2")["validation_f1"] == {"test": 1}

@@ -22,11 +22,11 @@ from bench.models.caching import CachedPredictor
 from bench.models.registry import KINDS
 from bench.reading.options import ReadOptions
 from bench.results.store import Store
+from bench.runner import storing
 from bench.runner.config.loader import load_config
 from bench.runner.execution import local
+from bench.runner.plan import Request, make_plan
 from bench.runner.progress import Throttle
-from bench.runner.run import make_plan
-from bench.runner.storing import upkeep
 from bench.structure import Query
 from bench.structure.pairs import NO_PAIRS
 
@@ -37,7 +37,7 @@ FOLDS = TOY_TASK + 'split = "family"\n[models.rnafold-mea]\n[models.one-hot-3]\n
 def test_a_result_has_the_contracts_shape_and_nothing_of_this_machine(toy, tmp_path):
     run_config(FLOOR.replace("toy.csv", str(tmp_path / "toy.csv")))
     stored, text = result("one-hot-3"), Path("results/toy/one-hot-3.json").read_text()
-    assert (stored["format_version"], stored["task"]["name"], stored["model"]["protocol"]) == (3, "toy", "probe")
+    assert (stored["format_version"], stored["task"]["name"], stored["model"]["protocol"]) == (4, "toy", "probe")
     names = [
         "f1",
         "precision",
@@ -60,8 +60,8 @@ def test_a_result_has_the_contracts_shape_and_nothing_of_this_machine(toy, tmp_p
 
 @pytest.mark.xdist_group("cluster")
 def test_scores_are_identical_across_runs_job_counts_and_a_dask_cluster(toy, cluster):
-    run_config(FOLDS)
-    bench("run-all", "--results", "two", "--jobs", "2", "--force")
+    run_config(FOLDS, "--jobs", 1)
+    bench("run-all", "--results", "two", "--force")
     bench("run-all", "--results", "dask", "--scheduler", cluster.address)
     assert all(list((folder / "cache").iterdir()) for folder in cluster.folders)
     for model in ("rnafold-mea", "one-hot-3"):
@@ -78,8 +78,9 @@ def test_an_unreachable_scheduler(toy, monkeypatch):
 
 def test_test_structures_cannot_reach_a_model(toy):
     def jobs():
-        plan = make_plan(load_config(), Sources(), Store(Path("results")))
-        return [replace(step.job(), inputs={}) for step in plan.steps]
+        config, store = load_config(), Store(Path("results"))
+        plan = make_plan(Request(config, config.load_tasks(Sources()), Sources(), store))
+        return [replace(step.job(store), inputs={}) for step in plan.steps]
 
     write("bench.toml", FLOOR + "[models.shadow-cnn]\n[models.rnafold]\n")
     before = jobs()
@@ -214,13 +215,13 @@ def test_a_rerun_puts_together_only_the_results_that_would_differ(toy, monkeypat
     config = TOY_TASK + "[models.rnafold-mea]\n[models.rnafold]\n"
     run_config(config, "--no-audit")
     assert not Path("results/toy/audit").exists()
-    assembled, save_result = [], upkeep.save_result
+    assembled, result_of = [], storing.result_of
 
     def counted(entry, *others):
         assembled.append(entry.name)
-        return save_result(entry, *others)
+        return result_of(entry, *others)
 
-    monkeypatch.setattr(upkeep, "save_result", counted)
+    monkeypatch.setattr(storing, "result_of", counted)
     assert f"{result('rnafold')['metrics']['bp_f1']['value']:.3f}" in run_config(config).out
     assert assembled == [] and Path("results/toy/audit").exists()
     run_config(config + 'title = "Renamed"\n')
@@ -282,10 +283,11 @@ def test_what_a_model_will_install_is_said_once_and_only_for_due_jobs(toy, plug_
 
 def test_a_rebuilt_environment_is_not_answered_from_the_old_ones_cache(toy, plug_in):
     run_config(TOY_TASK + INSTALLS, "--no-audit")
-    bench("run-all", "--results", "cached", "--no-audit")
-    assert result("mine", results="cached")["provenance"]["environments"][0]["packages"]["package"] == "1.0"
-    write("version", "2.0")
-    bench("run-all", "--results", "rebuilt", "--no-audit")
+    for version in ("1.0", "2.0"):
+        write("version", version)
+        shutil.rmtree("results")
+        bench("run-all", "--no-audit")
+        assert result("mine")["provenance"]["environments"][0]["packages"]["package"] == version
     assert Path("predicted").read_text().split() == ["1.0", "2.0"]
 
 

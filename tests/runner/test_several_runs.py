@@ -59,8 +59,16 @@ def test_an_rna_that_one_run_lacks_shows_in_the_coverage(runs, toy):
     bench("verify")
 
 
-def test_parts_of_one_run_and_a_repeated_path_are_refused(runs, toy):
-    assert "named twice" in run_config(TOY_TASK + RUNS.replace("1.dbn", "./0.dbn"), code=1).err
+def test_the_same_predictions_given_several_times_are_one_run(runs):
+    write("1.dbn", "\n" + Path("0.dbn").read_text())
+    run_config(TOY_TASK + RUNS, "--no-audit")
+    assert result("mine")["seeds"]["values"] == approx([mean(runs[0]), mean(runs[2])])
+    bench("verify")
+    run_config(TOY_TASK + RUNS.replace("2.dbn", "./0.dbn"), "--no-audit")
+    assert result("mine")["seeds"] is None
+
+
+def test_parts_of_one_run_are_refused(runs, toy):
     for run in range(3):
         write_run(f"{run}.dbn", toy[::4][run::3], 0)
     assert "parts of one run" in run_config(TOY_TASK + RUNS, code=1).err

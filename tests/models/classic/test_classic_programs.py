@@ -120,7 +120,7 @@ def test_other_parameters_are_another_model(installed, monkeypatch):
     assert key("eternafold", parameters=shutil.copy(PARAMETERS, "moved")) == standard
     write("moved", "retrained")
     assert key("eternafold", parameters="moved") != standard
-    assert model_departures("eternafold", model("eternafold", parameters="moved")) == {"parameters": "moved"}
+    assert model_departures(model("eternafold", parameters="moved")) == {"parameters": "moved"}
     assert key("eternafold", parameters="absent") != standard
     with pytest.raises(UserError, match="there is no such file"):
         answer("eternafold", parameters="absent")
@@ -148,14 +148,17 @@ def test_other_layouts_are_found(installed, monkeypatch):
     assert len(answer("linearfold-c").pairs) == 16
 
 
-def test_finished_jobs_outlive_the_program_and_two_builds_share_no_cache(toy, installed):
+def test_another_build_runs_again_and_finished_jobs_outlive_the_program(toy, installed):
     config = TOY_TASK + "[models.linearfold-c]\n"
     unpaired = 'while read -r rna; do echo $rna; echo "$(echo $rna | tr A-Z .) (0.00)"; done'
     program = install("EternaFold/src/linearfold_c", unpaired)
     run_config(config)
+    first = result("linearfold-c")
+    assert "0 of 1 jobs to run" in run_config(config, "--dry-run").out
     install(program, unpaired.replace("tr A-Z .", r"tr A-Z . | sed 's/^....../(....)/'"))
-    run_config(config, "--results", "second")
-    assert result("linearfold-c")["rnas"] != result("linearfold-c", results="second")["rnas"]
+    assert "changed: the program on PATH" in run_config(config, "--dry-run").out
+    run_config(config)
+    assert result("linearfold-c")["rnas"] != first["rnas"]
     program.unlink()
     assert "0 of 1 jobs to run" in run_config(config).out
     skipped = run_config(config, "--results", "third").out

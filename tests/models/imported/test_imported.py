@@ -1,5 +1,6 @@
 """The `predictions` and `embeddings` kinds: which files they read, and when their keys change."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -43,12 +44,6 @@ def test_a_path_for_each_task():
         model(paths, "other")
 
 
-def test_the_same_structures_have_one_fingerprint():
-    write("folder/a.dbn", A), write("folder/b.dbn", B)
-    table = write("c.csv", 'id,sequence,pairs\nb,GAAAAC,[]\na,GAAAC,"[[1, 5]]"\n')
-    assert len(set(map(fingerprint, (write("a.dbn", A + B), write("b.txt", B + A), "folder", table)))) == 1
-
-
 def test_whatever_changes_the_answer_changes_the_fingerprint():
     twin = A.replace(">a", ">z").replace("(...)", ".....")
     texts = [A + B, A, A.replace("(...)", ".....") + B, A.replace("a", "c") + B, A + twin, twin + A]
@@ -56,24 +51,17 @@ def test_whatever_changes_the_answer_changes_the_fingerprint():
     assert len({fingerprint(write("predicted", text)) for text in texts}) == len(texts)
 
 
-def test_matrices_have_a_fingerprint_of_their_numbers_and_names():
-    first, second = np.eye(5), np.eye(5) / 2
-    Path("npy").mkdir(), Path("npz").mkdir()
-    np.save("npy/a.npy", first), np.save("npy/b.npy", second)
-    np.savez("all.npz", b=second, a=first)
-    assert fingerprint("npy") == fingerprint("all.npz")
-    seen = {fingerprint("npy")}
-    for one, other in ((first, second), (second, first), (first, first)):
-        np.savez("npz/a.npz", probs=one), np.savez("npz/b.npz", probs=other)
-        seen.add(fingerprint("npz"))
-    assert len(seen) == 4
-
-
-def test_structures_are_parsed_once_and_as_they_were_fingerprinted(monkeypatch):
-    imported = model(str(write("a.dbn", A)))
-    imported.fingerprint()
-    monkeypatch.setattr(predictions, "read_predictions", None)
-    assert [answer.pairs.tolist() for answer in imported.predict([Query("a", "GAAAC")], Context())] == [[[0, 4]]]
+def test_a_folder_or_a_glob_stands_for_its_files_and_their_names_and_none_is_parsed(monkeypatch):
+    monkeypatch.setattr(predictions, "read_answers", None)
+    seen = []
+    for change in (
+        lambda: write("out/a.dbn", A),
+        lambda: write("out/b.dbn", B),
+        lambda: os.rename("out/b.dbn", "out/c.dbn"),
+    ):
+        change()
+        seen.append((fingerprint("out"), fingerprint("out/*.dbn")))
+    assert all(len(set(column)) == 3 for column in zip(*seen, strict=True))
 
 
 def test_embeddings_kept_outside_their_file_are_in_the_fingerprint():

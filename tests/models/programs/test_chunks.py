@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import TOY_TASK, bench, result, start, wait_for, write
+from helpers import TOY_TASK, bench, result, run_config, start, wait_for, write
 from making import model
 
 from bench.errors import UserError
@@ -46,12 +46,15 @@ def test_a_bad_rna_costs_no_other(manner):
     assert all(answers[n].pairs.tolist() == [[0, n + 5]] for n in (0, 1, 3, 4, 5, 6, 7))
 
 
-def test_pairs_that_count_from_zero_fail_the_job():
-    rows = "id,base_pairs\n" + "".join(f'rna{n},"[[1, 10], [2, 9]]"\n' for n in range(1, 9))
-    write("rows.csv", rows)
-    shifted = [Query(str(n), "AGCAAAAAAGCA") for n in range(8)]
-    with pytest.raises(UserError, match="seem to count from 0"):
-        list(batch("cat rows.csv").predict(shifted, Context()))
+def test_pairs_that_count_from_zero_fail_the_job_and_do_so_from_the_cache_too():
+    write("rows.csv", "id,base_pairs\n" + "".join(f'rna{n},"[[1, 10], [2, 9]]"\n' for n in range(1, 9)))
+    write(
+        "toy.csv",
+        "id,sequence,structure\n" + "".join(f"{n},AGCAAAAAAGCA{'A' * n},{'.' * (12 + n)}\n" for n in range(8)),
+    )
+    table = '[models.m]\nkind = "command"\nrevision = "1"\nbatch = true\ncommand = ["cat", "rows.csv"]\n'
+    for _ in range(2):
+        assert "seem to count from 0" in run_config(TOY_TASK + table, code=1).err
 
 
 def test_answers_come_as_each_chunk_ends():
@@ -89,6 +92,6 @@ def test_an_interrupted_batch_resumes(toy):
     with start("run-all") as running:
         wait_for(Path("waiting").exists)
         running.kill()
-    bench("run-all")
+    bench("run-all", "--resume")
     assert result("m")["coverage"]["predicted"] == 12
     assert Path("asked").read_text().count(">") == 12 + 4  # only the chunk that was cut short is asked twice

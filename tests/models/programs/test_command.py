@@ -128,10 +128,10 @@ def test_a_program_may_write_probability_matrices():
 
 def test_the_version_is_recorded_and_a_new_one_runs_again(toy):
     table = '[models.m]\nkind = "command"\ncommand = ["sed", "/>/!{p;s/././g}"]\nbatch = true\n'
-    config = TOY_TASK + table + """version_command = ["sh", "-c", "cat version >&2"]\n"""
+    config = TOY_TASK + table + """version_command = ["sh", "-c", "cat version >&2"]\npublish_config = true\n"""
     write("version", "folder 1.0\n")
     run_config(config)
-    assert result("m")["model"]["revision"].startswith("folder 1.0 ")
+    assert result("m")["provenance"]["environments"][0]["packages"]["program"] == "folder 1.0"
     write("version", "folder 1.1\n")
     assert "changed: revision" in run_config(config, "--dry-run").out
 
@@ -152,7 +152,7 @@ def test_a_finished_training_outlives_a_failed_prediction(toy):
     )
     run_config(config, code=1)
     write("licence", "")
-    run_config(config)
+    run_config(config, "--resume")
     assert result("m")["coverage"]["predicted"] == 12
     assert Path("trainings").read_text() == "trained\n"
     run_config(config, "--force")
@@ -163,11 +163,11 @@ def test_a_users_own_command_under_a_built_ins_name_owes_it_nothing():
     table = {"kind": "command", "command": ["cat", "{input}"]}
     own = model("mxfold2", **table)
     assert own.identity() == table
-    assert not is_built_in("mxfold2", own)
-    assert model_departures("mxfold2", own) == {}
+    assert not is_built_in(own)
+    assert model_departures(own) == {}
     changed = model("mxfold2", timeout=5)
-    assert is_built_in("mxfold2", changed)
-    assert model_departures("mxfold2", changed) == {"timeout": 5}
+    assert is_built_in(changed)
+    assert model_departures(changed) == {"timeout": 5}
 
 
 @pytest.mark.parametrize("script", ["{print}", "NR > 1 {next}", "print(f'{y}')", "echo ${HOME}"])

@@ -170,7 +170,7 @@ def elsewhere(name, **table):
 def test_python_objects_in_another_interpreter(toy, monkeypatch):
     monkeypatch.setenv("NUMPY_FOLDER", str(Path(np.__file__).parents[1]))
     widths = elsewhere("Widths", options={"width": 3})
-    assert widths.protocol == "probe" and widths.fingerprint() and not environments()
+    assert widths.terms().protocol == "probe" and widths.fingerprint() and not environments()
     assert next(widths.embed(QUERIES, Context())).tolist() == [[1.5] * 3] * 9
     assert next(elsewhere("fold").predict(QUERIES, Context())).pairs.tolist() == [[0, 8]]
     assert next(elsewhere("matrix").predict(QUERIES, Context())).probabilities[0, 8] == pytest.approx(0.8)

@@ -1,0 +1,97 @@
+"""`bench fold` and `bench cost`: a predictor on RNAs that belong to no task."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import RNA
+from helpers import bench, write
+
+import bench as api
+from bench.results.store import Store
+from bench.runner import costing
+
+HAIRPIN, TRNA = "GGGGAAAACCCC", "GGGCGCAAGCCUAGCUCAGUUGGUAGAGCAACGGAUUCGAAUCCGUAGGUCGCGGGUUCGAUUCCCGCUGCGCCCA"
+
+
+def own(script, **keys):
+    lines = [f"{key} = {json.dumps(value)}" for key, value in (keys | {"command": ["sh", "-c", script]}).items()]
+    write("bench.toml", "\n".join(["[models.own]", 'kind = "command"', *lines]))
+
+
+ENDS = "sed '/>/!{p;s/././g;s/./(/;s/.$/)/}'"
+
+
+def test_a_sequence_or_a_file_gives_dot_brackets_and_nothing_is_stored():
+    assert bench("fold", TRNA.lower().replace("u", "t")).out == f">rna\n{TRNA}\n{RNA.fold(TRNA)[0]}\n"
+    write("in.fa", f">a\n{HAIRPIN}\n>a\n{TRNA}\n")
+    bench("fold", "in.fa", "--out", "out.ct")
+    assert [one.pairs.tolist() for one in api.read("out.ct")] == [
+        one.pairs["rnafold"].tolist() for one in api.fold([HAIRPIN, TRNA])
+    ]
+    assert not Path("results").exists()
+
+
+def test_several_models_say_where_they_agree_in_words_and_in_arcs():
+    own(ENDS)
+    write("in.fa", f"><b>&\n{HAIRPIN}\n")
+    out = bench("fold", "in.fa", "--model", "rnafold", "--model", "own", "--svg", "arcs.svg").out
+    assert out.splitlines()[2:] == ["((((....)))) rnafold", "(..........) own", "(..........) agreed: 1 of 4 pairs"]
+    drawing = ElementTree.parse("arcs.svg")
+    colours = [path.get("stroke") for path in drawing.iterfind(".//{*}path")]
+    assert sorted(map(colours.count, set(colours))) == [2, 3]
+    assert drawing.find(".//{*}text").text == "<b>&, 12 nt"
+
+
+def test_what_is_given_chooses_the_model():
+    write("any name.shape", "".join(f"{at} {9 + at % 2}\n" for at in range(1, 13)))
+    assert api.fold(HAIRPIN, reactivity="any name.shape")[0].brackets == {"rnafold-shape": "." * 12}
+    write("msa.fa", f">mine\n{HAIRPIN}\n>b\nGGCGAAAACGCC\n")
+    assert api.fold(HAIRPIN, alignment="msa.fa")[0].brackets == {"rnaalifold": "((((....))))"}
+    write("known.dbn", f">relative\n{HAIRPIN}\n.((......)).\n")
+    done = bench("fold", HAIRPIN, "--known", "known.dbn")
+    assert done.out.endswith("\n.((......)).\n") and "copied from relative" in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["hello"], "'hello' is no file, and no RNA"),
+        ([HAIRPIN, "--model", "one-hot-3"], "has to be trained"),
+        ([HAIRPIN, "--model", "published-ufold"], "made elsewhere"),
+        ([HAIRPIN, "--model", "copy-or-fold"], "needs --known"),
+        ([HAIRPIN, "--model", "rnafold", "--reactivity", "x.shape"], "add --model rnafold-shape"),
+        ([HAIRPIN, "--out", "x.txt"], ".ct, .bpseq or .dbn"),
+        ([HAIRPIN, "--out", "mine.dbn"], "would overwrite"),
+    ],
+)
+def test_what_cannot_be_done_is_said(arguments, message):
+    write("mine.dbn", "my own")
+    assert message in bench("fold", *arguments, code=2).err and Path("mine.dbn").read_text() == "my own"
+
+
+def test_an_rna_that_a_model_cannot_take_costs_no_other():
+    own(ENDS, max_length=20)
+    write("in.fa", f">long\n{TRNA}\n>short\n{HAIRPIN}\n")
+    done = bench("fold", "in.fa", "--model", "own", code=1)
+    assert done.out.endswith("(..........)\n") and "long, own: not predicted: longer than 20 nt" in done.err
+
+
+def test_a_cost_is_stored_as_far_as_the_model_gets(monkeypatch):
+    monkeypatch.setattr(costing, "RNAS_BY_LENGTH", {100: 1, 300: 1})
+    own(ENDS, max_length=200)
+    assert "it takes no RNA longer than 200 nt" in bench("cost", "own").out
+    costs = Store(Path("results")).costs()
+    assert (costs["rnafold"].lengths, costs["rnafold"].times_rnafold) == ([100, 300], [1, 1])
+    assert costs["own"].lengths == [100] and costs["own"].processor and costs["own"].peak_megabytes[0] > 1
+    assert costs["own"].times_rnafold == pytest.approx(
+        [costs["own"].seconds[0] / costs["rnafold"].seconds[0]], rel=0.02
+    )
+
+
+def test_a_model_that_never_ends_is_stopped_at_the_time_limit(monkeypatch):
+    monkeypatch.setattr(costing, "RNAS_BY_LENGTH", {100: 1})
+    own(f"tee given | {ENDS}; while test $(wc -c < given) -gt 50; do while :; do :; done; done")
+    bench("cost", "own", "--time-limit", 0.1)
+    assert Store(Path("results")).costs()["own"].stopped == "over 0.1 s at 100 nt"
