@@ -41,8 +41,9 @@ def parse_settings(schema: type[SettingsT], table: object, folder: Path | None =
             known = schema.model_fields if len(error["loc"]) == 1 else []
             name = str(error["loc"][-1])
             raise UserError(unknown("key", name, known) if known else f"unknown key {name!r} in {key}") from None
-        if error["type"] == "missing" and len(error["loc"]) == 1:
-            raise UserError(f"the key {key!r} is required") from None
+        if error["type"] == "missing":
+            inner = f"{key} needs the key {error['loc'][-1]!r}"
+            raise UserError(inner if error["loc"][1:] else f"the key {key!r} is required") from None
         cause = error["msg"].removeprefix("Value error, ")
         raise UserError(f"{key} = {error['input']!r}: {cause[0].lower()}{cause[1:]}" if key else cause) from None
 

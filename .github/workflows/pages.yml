@@ -26,12 +26,8 @@ jobs:
           key: data-${{ hashFiles('bench/data/sources.py', 'bench/data/upstream_sha256.json') }}
       - run: make .venv/installed
       - name: Put back the structures that git ignores
-        run: |
-          for suite in atlas bprna pdb cross-family unseen eternabench classic programs published; do
-            .venv/bin/bench run-all --suite "$suite" --no-training --jobs 4
-          done
-          .venv/bin/bench run-all --task atlas --model rnafm-untrained --no-training
-      - run: .venv/bin/bench run-all --suite starter --jobs 4
+        run: .venv/bin/bench restore
+      - run: .venv/bin/bench run-all --suite starter
       - run: .venv/bin/bench verify
       - run: .venv/bin/bench build-site
       - uses: actions/upload-pages-artifact@v5

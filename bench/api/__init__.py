@@ -100,7 +100,7 @@ def compare(
 
     Examples
     --------
-    >>> (comparison,) = compare("atlas", "eternafold", "rnafold", with_reference=True)  # doctest: +SKIP
+    >>> (comparison,) = compare("starter", "rnafold-mea", "rnafold")  # doctest: +SKIP
     """
     from bench.analysis.contest import named_contest
     from bench.results.store import Store
@@ -148,7 +148,7 @@ def table(
 
     Examples
     --------
-    >>> table("atlas", with_reference=True)  # doctest: +SKIP
+    >>> table("starter", by="family")  # doctest: +SKIP
     """
     from bench.results.store import Store
     from bench.tables.paper import chosen_table
