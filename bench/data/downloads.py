@@ -31,10 +31,18 @@ def wait_for(url: str) -> None:
 
 
 def _save(url: str, target: str, _: object) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+    columns = TextColumn("Downloading {task.description}", markup=False), BarColumn(20), DownloadColumn()
+    bar = Progress(*columns, console=Console(stderr=True))
     with _patient_session() as session, open(target, "wb") as stream:
         response = session.get(url, stream=True, timeout=(CONNECT_SECONDS, READ_SECONDS))
         response.raise_for_status()
-        stream.writelines(response.iter_content(1 << 20))
+        with bar:
+            line = bar.add_task(url.rpartition("/")[2], total=int(response.headers.get("Content-Length", 0)) or None)
+            for block in response.iter_content(1 << 16):
+                bar.advance(line, stream.write(block))
 
 
 def _patient_session() -> "Session":

@@ -147,6 +147,7 @@ class Model(AboutModel):
 
     kind: str  # which sort of model it is; a built-in model's name needs none
     max_length: PositiveInt = PROBE_MAX_LENGTH  # a longer RNA is not predicted, and scores 0
+    too_slow_above: PositiveInt | None = None  # nor is a test RNA longer than this; `bench fold` still takes one
     inputs: list[Input] = []  # what it is given besides the sequence: "reactivity", "alignment" or both
 
     _origin: Origin = PrivateAttr(Origin())
@@ -176,8 +177,8 @@ class Model(AboutModel):
     # What keys its jobs
 
     def identity(self) -> dict[str, Any]:
-        """The settings that decide the output."""
-        return self.changed(exclude=DESCRIPTIVE | self.unkeyed)
+        """The settings that decide the output. `too_slow_above` counts only in a job that has such an RNA."""
+        return self.changed(exclude=DESCRIPTIVE | self.unkeyed | {"too_slow_above"})
 
     def fingerprint(self) -> str:
         """Names whatever else decides the output: weights, files, a library's version."""

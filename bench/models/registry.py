@@ -148,7 +148,7 @@ def model_departures(model: Model) -> dict[str, Any]:
     if not is_built_in(model):
         return model.departures()
     usual = next(iter(make_models(model.origin.table, {}).values()))
-    standard, own = usual.identity(), model.identity()
+    standard, own = (one.identity() | {"too_slow_above": one.too_slow_above} for one in (usual, model))
     changed = {key for key in standard | own if standard.get(key) != own.get(key)}
     if model.origin.lists_layers or usual.origin.lists_layers:  # each result says which layer it is
         changed.discard("layer")

@@ -161,6 +161,8 @@ class Step:
         """The parts of its key."""
         entry = self.entry
         further = {"test RNAs' inputs": digest([query.key for query in self.queries])} if entry.given_inputs else {}
+        if (limit := entry.model.too_slow_above) and any(len(rna.sequence) > limit for rna in self.fold.test):
+            further["too_slow_above"] = str(limit)
         return {
             "protocol": str(PROTOCOL_VERSION),
             "training RNAs": digest([content_hash(self.train), content_hash(self.validation)]),

@@ -182,6 +182,15 @@ def test_an_rna_over_the_length_limit_is_not_predicted(toy):
     assert result("rnafold")["non_standard"] == {"model.max_length": 25}
 
 
+def test_an_rna_that_would_take_too_long_is_not_predicted_and_changes_no_other_job(toy):
+    run_config(config := TOY_TASK + "[models.rnafold]\n", "--no-audit")
+    assert "0 of 1 jobs" in run_config(config + "too_slow_above = 100\n", "--dry-run").out
+    run_config(config + "too_slow_above = 25\n", "--no-audit")
+    too_long = sum(len(rna.sequence) > 25 for rna in toy[::4])
+    assert result("rnafold")["coverage"]["reasons"] == {"too slow above 25 nt": too_long}
+    assert result("rnafold")["non_standard"] == {"model.too_slow_above": 25}
+
+
 def test_jobs_never_oversubscribe_the_cores(monkeypatch):
     monkeypatch.setattr(local, "cores", lambda: 8)
     assert [local.share_cores(*case) for case in ((1, 9), (3, 9), (99, 99), (4, 1), (2, 2, 1))] == [

@@ -39,7 +39,12 @@ class Job:
     @property
     def queries(self) -> list[Query]:
         """The test RNAs that the model can take."""
-        return [query for query in self.test if not obstacle(self.model, query)]
+        return [query for query in self.test if not self.obstacle(query)]
+
+    def obstacle(self, query: Query) -> str | None:
+        if (limit := self.model.too_slow_above) and len(query.sequence) > limit:
+            return f"too slow above {limit:,} nt"
+        return obstacle(self.model, query)
 
     @property
     def megabytes(self) -> float:

@@ -13,7 +13,7 @@ from bench.errors import UserError
 from bench.models.base import Answer, Context, Fit, NoPrediction, Predictor
 from bench.models.caching import CachedPredictor, output_cache, predict_with_progress
 from bench.models.gate.thresholds import at_threshold, choose_threshold
-from bench.runner.execution.job import Job, WithMatrix, obstacle
+from bench.runner.execution.job import Job, WithMatrix
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Prediction, Query
@@ -67,7 +67,7 @@ def predict(
             yield index, WithMatrix(query.id, answer)
             answer = replace(answer, probabilities=None)
         given[query.id] = answer
-    answers = [NoPrediction(why) if (why := obstacle(job.model, query)) else given[query.id] for query in job.test]
+    answers = [NoPrediction(why) if (why := job.obstacle(query)) else given[query.id] for query in job.test]
     details = [answer.detail for answer in answers if isinstance(answer, NoPrediction) and answer.detail]
     if details and all(isinstance(answer, NoPrediction) for answer in answers):
         raise UserError(f"no RNA was predicted: {details[0]}")
