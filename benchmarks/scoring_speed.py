@@ -1,37 +1,63 @@
-"""Every metric and interval for a published prediction set on bpRNA-new, and for ten copies of it.
+"""Processor time of `bench score`, against another checkout of bench, on seeded random RNAs."""
 
-python benchmarks/scoring_speed.py [DATA_DIR]
-"""
-
+import argparse
+import os
+import random
+import resource
+import subprocess
 import sys
-import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bench.data.sources import Sources
-from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
-from bench.data.tasks import load_task
-from bench.machine import cpu_name
-from bench.models.base import Context
-from bench.models.registry import make_models
-from bench.scoring.measures import measure
-from bench.scoring.metrics import Evidence
-from bench.scoring.summary import Scores
+from verify_speed import structure
+
+from bench.structure import from_brackets
+
+HERE = Path(__file__).parents[1]
+
+
+def write_files(folder: Path, count: int) -> None:
+    dice = random.Random(0)
+    files = {"true.dbn": "", "mine.dbn": "", "mine.csv": "id,pairs\n"}
+    for number in range(count):
+        truth = structure(dice)
+        truth = "[[" + truth.replace("...", "]].", 1) if number % 10 == 0 else truth  # a pseudoknot
+        bases = truth.translate(str.maketrans("([)]", "GGCC"))
+        sequence = "".join(dice.choice("ACGU") if base == "." else base for base in bases)
+        guess = truth.replace("(....)", "......", dice.randint(0, 2)).replace(".....", "(...)", dice.randint(0, 2))
+        files["true.dbn"] += f">rna{number}\n{sequence}\n{truth}\n"
+        files["mine.dbn"] += f">rna{number}\n{sequence}\n{guess} ({-dice.uniform(1, 60):6.2f})\n"
+        files["mine.csv"] += f'rna{number},"{(from_brackets(guess) + 1).tolist()}"\n'
+    for name, text in files.items():
+        (folder / name).write_text(text)
+
+
+def seconds(checkout: Path, folder: Path, arguments: list[str], repeats: int) -> float:
+    """The least of a few tries."""
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}  # as when installed
+    environment, times = os.environ | compiled | {"PYTHONPATH": str(checkout.resolve())}, []
+    for _ in range(repeats):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times)
 
 
 def main() -> None:
-    sources = Sources(Path(sys.argv[1]) if sys.argv[1:] else None)
-    rnas = load_task("bprna-new", TaskSettings(**BUILT_IN_TASKS["bprna-new"]), sources).test
-    model = make_models("published-ernie-rna", {})["published-ernie-rna"].for_task("bprna-new", sources)
-    predictions = model.predict([rna.query() for rna in rnas], Context())
-
-    def seconds(copies: int) -> float:
-        families = [f"{rna.family}-{copy}" for copy in range(copies) for rna in rnas]
-        start = time.process_time()
-        Scores([Evidence(measure(rnas * copies, predictions * copies))], families).summary()
-        return time.process_time() - start
-
-    once, tenfold = min(seconds(1) for _ in range(3)), seconds(10)
-    print(f"{cpu_name()}: {len(rnas):,} RNAs in {once:.2f} s; ten copies in {tenfold:.2f} s ({tenfold / once:.1f}x)")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("against", type=Path, help="the other checkout")
+    parser.add_argument("--rnas", type=int, default=13_000)
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for count, predicted in ((3, "mine.dbn"), (options.rnas, "mine.dbn"), (options.rnas, "mine.csv")):
+            write_files(folder, count)
+            command, repeats = ["-m", "bench", "score", "true.dbn", predicted], 4 if count == 3 else 1
+            theirs, ours = (seconds(checkout, folder, command, repeats) for checkout in (options.against, HERE))
+            print(f"{count:,} RNAs, {predicted}: {ours:.2f} s against {theirs:.2f} s, a ratio of {ours / theirs:.2f}")
+        for name, code in (("imported", ""), ("running an empty command", "; typer.run(lambda n=1: None)")):
+            print(f"NumPy and typer, {name}: {seconds(HERE, folder, ['-c', f'import numpy, typer{code}'], 3):.2f} s")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bench.errors import UserError, located
-from bench.models.gate.values import Value, listed_pairs
-from bench.reading.matrix import as_array, contacts, is_matrix
+from bench.models.gate.values import Value, as_array, is_matrix, listed_pairs
+from bench.reading.matrix import contacts
 from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.reactivities.profile import Profile, with_missing
 from bench.reading.record import Record, bracket_record
@@ -24,8 +24,16 @@ def true_structure(row: Record, options: ReadOptions) -> Record:
         return replace(bracket_record(row.id, row.sequence or "", value, row.where), family=row.family)
     with located(row.where):
         if (reactivity := getattr(row.value, "reactivity", None)) is not None:
-            values = with_missing(as_array(reactivity))
-            return Profile(row.id, row.sequence, length=len(values), where=row.where, family=row.family, values=values)
+            values, reagent = with_missing(as_array(reactivity)), getattr(row.value, "reagent", None) or options.reagent
+            return Profile(
+                row.id,
+                row.sequence,
+                length=len(values),
+                where=row.where,
+                family=row.family,
+                values=values,
+                reagent=reagent,
+            )
         if value is None:
             raise UserError("it has no structure")
         length = len(row.sequence) if row.sequence else getattr(row.value, "length", None)

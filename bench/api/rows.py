@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from bench.errors import UserError, located
-from bench.models.gate.values import Value
+from bench.models.gate.values import Value, as_array
 from bench.reading.formats.tabular.cells import holds_sequence, holds_structure
 from bench.reading.formats.tabular.columns import are_ids, columns_for, distinct_names, likely_ids, sequence_columns
 from bench.reading.matching import match
-from bench.reading.matrix import as_array
 from bench.reading.options import PredictionOptions, ReadOptions
 from bench.reading.record import Record
 from bench.structure import Query, Rna
@@ -21,7 +20,7 @@ from bench.structure.residues import clean_sequence
 # What a collection's labels are. An "index" is a frame's unnamed one of whole numbers, other than 0, 1, 2 and so on.
 Labelled = Literal["ids", "sequences", "index", "places"]
 
-_FOR_FILES_ONLY = set(ReadOptions.model_fields) - {"columns", "index_base"}
+_FOR_FILES_ONLY = set(ReadOptions.model_fields) - {"columns", "index_base", "reagent"}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from bench.models.gate.files import answer_of, read_answers
 from bench.models.gate.meeting import Meeting
 from bench.reading.chemistry import check_counting, check_index_base
 from bench.reading.options import PredictionOptions, ReadOptions
+from bench.reading.reactivities.profile import Profile
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
+from bench.reading.reactivities.reagents import check_unstated
 from bench.reading.reader import read
 from bench.reading.record import Record
 from bench.reading.walking import walk
@@ -141,6 +143,7 @@ def _references(given: Any, options: ReadOptions, predicted: PredictionOptions) 
     references = collect(given, "reference", options)
     truths = [in_memory.true_structure(row, options) for row in references.rows]
     check_index_base(truths, "reference")
+    check_unstated([truth for truth in truths if isinstance(truth, Profile)], "reference")
     in_memory.refuse_padded_maps(references.rows, truths, predicted)
     return references, truths
 

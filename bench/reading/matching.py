@@ -120,7 +120,10 @@ def _by_alias(left: Sequence[Query], groups: Groups[Found], queries: Sequence[Qu
 
 def _by_sequence(left: Sequence[Query], groups: Groups[Found], queries: Sequence[Query]) -> dict[str, Groups[Found]]:
     index = _index((group[0].sequence, group) for group in groups if group[0].sequence)
-    copies = Counter(query.sequence for query in queries)
+    # `x:1M7` and `x:DMS` are one RNA, measured twice.
+    copies = Counter(
+        sequence for _, sequence in {(one.id.rpartition(":")[0] or one.id, one.sequence) for one in queries}
+    )
     matched: dict[str, Groups[Found]] = {}
     for query in left:
         if not (found := index.get(query.sequence)):

@@ -39,27 +39,6 @@ class Matrix(Record):
         return False  # to find out, both would have to be read
 
 
-def is_matrix(value: Any) -> bool:
-    """Whether a Python model's answer is a matrix. Whole numbers in two columns are a list of pairs."""
-    if isinstance(value, str | set):
-        return False
-    try:
-        shape = tuple(value.shape) if hasattr(value, "shape") else np.shape(value)
-    except ValueError:  # ragged
-        return False
-    if shape == (2, 2):
-        return as_array(value).dtype.kind == "f"
-    return len(shape) > 2 or (len(shape) == 2 and shape[1] != 2)
-
-
-def as_array(value: Any) -> NDArray[Any]:
-    """A NumPy array from a tensor, a sparse matrix or nested lists."""
-    if hasattr(value, "detach"):
-        tensor = value.detach().cpu().to_dense()
-        value = tensor.float() if tensor.element_size() < 4 else tensor  # NumPy has no bfloat16
-    return np.asarray(value.toarray() if hasattr(value, "toarray") else value)
-
-
 def contacts(given: Given) -> tuple[Pairs, int]:
     """A true structure's pairs and length. Some programs mark an unpaired base on the diagonal, which is no pair."""
     grid = np.empty(0) if isinstance(given, Cells) else given.squeeze()

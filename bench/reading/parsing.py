@@ -124,24 +124,26 @@ def parse(file: File, options: ReadOptions) -> Content:
             raise
         return Content(complaint=str(error) if file.extension in _EXTENSIONS else "")
     if found.name != "parquet" and not (options.format or options.structure or options.columns or options.select):
-        _refuse_other_structure_in_comments(document, records, found)
+        _refuse_unread_structure(document, records, found.name)
     return Content(found, records)
 
 
-def _refuse_other_structure_in_comments(document: Document, records: list[Record], found: Format) -> None:
-    """A comment may draw a structure that was read. Any other could be the prediction, beside the truth."""
+def _refuse_unread_structure(document: Document, records: list[Record], kind: str) -> None:
+    """A comment or a title may draw a structure that was read. Any other could be the prediction, beside the truth."""
     text = "\n" + document.text
-    comments = [comment for comment in _COMMENT.finditer(text) if has_a_stem(comment[1])]
-    known = {record.pairs.tobytes() for record in records} if comments else set()
-    for comment in comments:
-        cells = [line.text for line in structures_within(comment[1], 0, 0)] or re.findall(r"[(\[{].*[)\]}]", comment[1])
-        for cell in cells:
+    remarks = re.findall(r"\n(.*[(\[].*)", text) if kind in ("ct", "bpseq") else _COMMENT.findall(text)
+    if kind == "csv" and (layout := delimited.layout_by_names(document.opening, document.options)):
+        remarks += document.opening.split("\n")[: layout.skipped]
+    remarks = list(filter(has_a_stem, remarks))
+    known = {record.pairs.tobytes() for record in records} if remarks else set()
+    for remark in remarks:
+        for cell in [line.text for line in structures_within(remark, 0, 0)] or re.findall(r"[(\[{].*[)\]}]", remark):
             other = candidate(cell_record, "", "", cell, "", ReadOptions(index_base=0))
             if not other.fault and known.isdisjoint([other.pairs.tobytes(), (other.pairs - 1).tobytes()]):
-                where = place(document.label, text.count("\n", 0, comment.start() + 1))
+                where = place(document.label, text.count("\n", 0, text.index(remark)))
                 raise UserError(
                     f"{where}: a comment holds a further structure, {cell[:60]}; remove it, or pass it over with "
-                    f'format = "{found.name}" or --format {found.name} (for a reference, --reference-format)'
+                    f'format = "{kind}" or --format {kind} (for a reference, --reference-format)'
                 )
 
 

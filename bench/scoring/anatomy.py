@@ -50,7 +50,8 @@ def _running_total(laid: Laid, pairs: Pairs, weights: Integers | int) -> Integer
 def _compatible(true: Laid, guessed: Laid) -> Integers:
     """The wrong pairs that join two unpaired bases and cross no reference pair (Gardner and Giegerich 2004)."""
     i, j = guessed.pairs.T
-    fits = ~shadow(true.pairs, true.width)[guessed.pairs].any(axis=1)
+    is_paired = shadow(true.pairs, true.width)
+    fits = ~(is_paired[i] | is_paired[j])
     # Nothing is crossed if as many pairs are open at j as at i, and they opened at the same places.
     for still_open in (_running_total(true, true.pairs, 1), _running_total(true, true.pairs, true.pairs[:, 0])):
         fits &= still_open[i] == still_open[j]

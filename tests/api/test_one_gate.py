@@ -288,3 +288,17 @@ class TestScores:
     def test_refusals(self, settings, message):
         with pytest.raises(UserError, match=message):
             bench.score(RNAS, self.MAPS, **settings)
+
+
+def test_unnamed_dms_is_noticed_in_memory_too():
+    def measured(reagent):
+        values = [np.array([0.9 if base in "AC" else 0.1 for base in rna.sequence]) for rna in RNAS]
+        noise = [np.linspace(0, 0.05, len(one)) for one in values]
+        return [
+            Rna(rna.id, rna.sequence, rna.pairs[:0], reactivity=one + more, reagent=reagent)
+            for rna, one, more in zip(RNAS, values, noise, strict=True)
+        ]
+
+    with pytest.raises(UserError, match="as they do with DMS"):
+        bench.score(measured(None), TRUE)
+    assert bench.score(measured("DMS"), TRUE).coverage.predicted == len(RNAS)

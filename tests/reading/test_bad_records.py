@@ -107,3 +107,10 @@ def test_folders_called_train_set_and_the_like_are_splits():
     for folder in ("train_set", "valid_set", "test_set", "TrainingSet", "contest"):
         write(f"in/{folder}/{folder}-1.dbn", f"{TOY.seq}\n{TOY.right}\n")
     assert [one.split for one in read("in")] == ["train", None, "test", "train", "valid"]
+
+
+@pytest.mark.parametrize("format", ["ct", "bpseq", "csv"])
+def test_a_structure_in_a_title_must_agree(format):
+    body = {"ct": TOY.rows("ct"), "bpseq": TOY.rows("bpseq"), "csv": f"id,sequence,structure\na,{TOY.seq},{TOY.right}"}
+    with pytest.raises(UserError, match="line 1: a comment holds a further structure"):
+        read(write("out", f"predicted as {TOY.other}\n{body[format]}"))

@@ -26,6 +26,8 @@ REFUSALS = {
     "unclosed-quote": ("line 2: a quotation mark opens", []),
     "zero-based-unnoticed": ("seem to count from 0", ["--index-base", "0"]),
 }
+# These are refused in the words that the case gives.
+REFUSED_BY_NAME = ("dreem-json", "kaggle-submission", "predicted-other-reagent", "seismic-position-table")
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CASES.iterdir()))
@@ -43,7 +45,7 @@ def test_the_case(name, monkeypatch):
         assert option[0] in message
         arguments += option
     done = CliRunner().invoke(app, arguments)
-    if done.exception and "names" in case and "f1" not in case:  # reactivities, which may be refused in these words
+    if name in REFUSED_BY_NAME:
         assert isinstance(done.exception, UserError) and re.search(case["names"], str(done.exception), re.I | re.S)
         return
     assert not done.exception

@@ -21,8 +21,7 @@ from sklearn.metrics import average_precision_score
 
 import bench
 from bench.errors import UserError
-from bench.models.gate.values import answer_from
-from bench.reading.matrix import is_matrix
+from bench.models.gate.values import answer_from, is_matrix
 from bench.reading.options import MatrixOptions
 from bench.scoring import probabilities
 from bench.scoring.curves import Curve, pooled
@@ -106,6 +105,8 @@ ONE_FILE_EACH = {
     ".bpp": lambda path, matrix: write(path, listed(matrix) + "\n"),
     ".cells.csv": lambda path, matrix: cells_frame(matrix).to_csv(path),
     ".cells.txt": lambda path, matrix: np.savetxt(path, cells_frame(matrix)),
+    ".ubox.tsv": lambda path, matrix: write(path, listed(matrix, "{}\t{}\t{}\tubox\n", scale=np.sqrt)),
+    ".roots.txt": lambda path, matrix: write(path, "i j sqrt(p)\n" + listed(matrix, scale=np.sqrt)),
     ".posteriors": save_posteriors,
     ".plot.txt": save_probability_plot,
 }

@@ -7,6 +7,7 @@ import numpy as np
 from bench.errors import UserError
 from bench.reading.chemistry import check_counting, evidence_of_shift
 from bench.reading.options import MatrixOptions
+from bench.reading.reactivities.reagents import check_predicted_reagent
 from bench.scoring.measures import Tally
 from bench.structure import Floats, Pairs, Prediction, Rna
 
@@ -23,6 +24,7 @@ class Meeting(Tally):
         self._telling_bases = 0  # whose values sum to well over 1, and whose squares sum to nearly 1
 
     def add(self, name: str, prediction: Prediction) -> None:
+        check_predicted_reagent(prediction.reagent, self.rnas[name].reagent, self.label)
         if self._may_be_roots and prediction.probabilities is not None:
             self._look_for_roots(prediction.probabilities)
         super().add(name, prediction)

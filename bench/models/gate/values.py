@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.errors import UserError, located
 from bench.models.gate.numbers import checked_matrix, checked_numbers
-from bench.reading.matrix import Given, as_array, is_matrix
+from bench.reading.matrix import Given
 from bench.reading.options import DEFAULT_THRESHOLD, FOR_MATRICES, SAY_PER_BASE, MatrixOptions, refuse_unused, stated
 from bench.reading.record import Record, bracket_record
 from bench.scoring.probabilities import decode
@@ -73,6 +74,27 @@ def matrix_prediction(given: Given, length: int, options: MatrixOptions) -> Pred
     stand_in = np.inf if options.scores else DEFAULT_THRESHOLD
     prediction = Prediction(probabilities=checked_matrix(given, length, options), scores=options.scores)
     return at_threshold(prediction, stand_in if options.threshold == "validation" else options.threshold)
+
+
+def is_matrix(value: Any) -> bool:
+    """Whether a Python model's answer is a matrix. Whole numbers in two columns are a list of pairs."""
+    if isinstance(value, str | set):
+        return False
+    try:
+        shape = tuple(value.shape) if hasattr(value, "shape") else np.shape(value)
+    except ValueError:  # ragged
+        return False
+    if shape == (2, 2):
+        return as_array(value).dtype.kind == "f"
+    return len(shape) > 2 or (len(shape) == 2 and shape[1] != 2)
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """A NumPy array from a tensor, a sparse matrix or nested lists."""
+    if hasattr(value, "detach"):
+        tensor = value.detach().cpu().to_dense()
+        value = tensor.float() if tensor.element_size() < 4 else tensor  # NumPy has no bfloat16
+    return np.asarray(value.toarray() if hasattr(value, "toarray") else value)
 
 
 def listed_pairs(value: Any, length: int | None, base: int) -> Pairs:

@@ -10,12 +10,12 @@ from bench.reading.record import Record, place
 
 _MORE = r"(?:[ \t]+(?:-?\d*\.\d\S*|#.*))*"  # a probability or a remark; a further whole number might be a partner
 _ROW = re.compile(rf"(\d{{1,9}})\s+(\S)\s+(-?\d{{1,9}}){_MORE}")
-_FIRST_ROW = re.compile(rf"^[ \t]*1[ \t]+[A-Za-z][ \t]+\d+{_MORE}[ \t]*$", re.MULTILINE)
+_FIRST_ROW = re.compile(rf"\n[ \t]*1[ \t]+[A-Za-z][ \t]+\d+{_MORE}[ \t]*$", re.MULTILINE)
 _NAME = re.compile(r"(?:>|#\s*Name:|Filename:)\s*(\S+?)(?:\.bpseq)?(?:\s|$)", re.IGNORECASE)
 
 
 def recognise(document: Document) -> bool:
-    return bool(_FIRST_ROW.search(document.lines_to_judge))
+    return bool(_FIRST_ROW.search("\n" + document.lines_to_judge))
 
 
 def parse(document: Document) -> Iterator[Record]:

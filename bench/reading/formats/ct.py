@@ -13,14 +13,14 @@ from bench.structure.pairs import check_length
 # Position, base, the two neighbours, partner, and then the author's numbering or anything else.
 _AFTER_BASE = r"[ \t]+-?\d+[ \t]+-?\d+[ \t]+(-?\d{1,9})(?:[ \t].*)?"
 _ROW = re.compile(rf"(\d{{1,9}})[ \t]+([^\s\d]){_AFTER_BASE}")
-_ANY_ROW = re.compile(rf"^[ \t]*\d{{1,9}}[ \t]+[A-Za-z]{_AFTER_BASE}$", re.MULTILINE)
+_ANY_ROW = re.compile(rf"\n[ \t]*\d{{1,9}}[ \t]+[A-Za-z]{_AFTER_BASE}$", re.MULTILINE)
 _COUNTED_TITLE = re.compile(r"(\d{1,9})(?:\s+(.*))?")
 _STATED_LENGTH = re.compile(r"length\s*[:=]\s*(\d{1,9})\b", re.IGNORECASE)
 _STATED_NAME = re.compile(r"\bname\s*[:=]\s*(.+)", re.IGNORECASE)
 
 
 def recognise(document: Document) -> bool:
-    return bool(_ANY_ROW.search(document.lines_to_judge))
+    return bool(_ANY_ROW.search("\n" + document.lines_to_judge))
 
 
 def parse(document: Document) -> Iterator[Record]:

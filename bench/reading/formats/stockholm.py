@@ -15,7 +15,7 @@ from bench.structure.dotbracket import from_brackets
 from bench.structure.pairs import Pairs, as_pairs, has_several_partners
 from bench.structure.residues import ungapped
 
-_MARK = re.compile(r"^\s*(?:# ?STOCKHOLM|#=GC\s+SS_cons)", re.MULTILINE | re.IGNORECASE)
+_MARK = re.compile(r"\n[ \t]*#(?: ?STOCKHOLM|=GC\s+SS_cons)", re.IGNORECASE)
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Alignment:
 
 
 def recognise(document: Document) -> bool:
-    return bool(_MARK.search(document.lines_to_judge))
+    return bool(_MARK.search("\n" + document.lines_to_judge))
 
 
 def parse(document: Document) -> list[Record]:

@@ -17,7 +17,7 @@ from bench.structure.residues import clean_sequence
 
 _PROBABILITY = r"\d+(?:\.\d*)?(?:[eE][-+]?\d{1,3})?"
 _PLOT_SEQUENCE = re.compile(r"^/sequence\s*\{\s*\(([^)]*)\)", re.MULTILINE)
-_PLOT_CELL = re.compile(rf"(?<![\d.])(\d{{1,9}}) +(\d{{1,9}}) +({_PROBABILITY}) +ubox\b")
+_PLOT_CELL = re.compile(rf"(?<![\d.])(\d{{1,9}})[ \t,;]+(\d{{1,9}})[ \t,;]+({_PROBABILITY})\W{{1,9}}ubox\b")
 _NUMBERED_REACTIVITIES = re.compile(r"reactivity\w*?\d+\W+reactivity", re.IGNORECASE)
 _POSTERIOR_CELL = re.compile(rf"(\d{{1,9}}):({_PROBABILITY})")
 _POSTERIOR_ROW = re.compile(rf"^[ \t]*(\d{{1,9}})[ \t]+(\S)((?:[ \t]+\d+:{_PROBABILITY})*)[ \t]*$", re.MULTILINE)

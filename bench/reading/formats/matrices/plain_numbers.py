@@ -156,11 +156,12 @@ def _list(above: list[list[str]], rows: list[Row], base: int) -> Cells:
         raise UserError("one pair has two probabilities; if these are several RNAs, put a >name line above each")
     # RNAstructure's ProbabilityPlot starts with the length, and says in its header that it gives logarithms.
     length = next((int(cells[0]) for cells in above if len(cells) == 1 and cells[0].isdecimal()), None)
-    if any("-log10" in cell.lower() for cells in above for cell in cells):
+    heading = " ".join(map(" ".join, above)).lower()
+    if "-log10" in heading:
         values = 10**-values
     # NUPACK pairs a base with N + 1 to say that it is unpaired.
     is_pair = positions[:, 1] != (length + base if length else np.inf)
-    return Cells(positions[is_pair].astype(np.int64), values[is_pair], base, length)
+    return Cells(positions[is_pair].astype(np.int64), values[is_pair], base, length, "sqrt" in heading)
 
 
 def _grid(rows: list[Row]) -> Floats:
