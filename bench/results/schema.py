@@ -298,8 +298,8 @@ class Result(Stored):
 
     def family_names(self) -> list[str | None]:
         """Each RNA's family."""
-        names = self.families.name
-        return [None if index is None else names[index] for index in self.rnas.family]
+        names: dict[int | None, str] = dict(enumerate(self.families.name))
+        return list(map(names.get, self.rnas.family))
 
     @property
     def run_count(self) -> int:
