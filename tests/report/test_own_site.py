@@ -105,6 +105,14 @@ def test_an_answer_rests_on_the_rnas_that_did_not_leak_and_on_the_sequence_alone
     assert "Tested on 12 RNAs" in said and "without 12 that leaked" in said and "by more than chance" in said
 
 
+def test_a_leader_that_trained_on_test_rnas_has_no_real_lead():
+    write_table("mine.csv", RNAS)
+    write("train.fa", "".join(f">{rna.id}\n{rna.sequence}\n" for rna in RNAS))
+    run_config(TASK + imported("a", lambda _: 9, 'training_sequences = "train.fa"') + imported("b", lambda at: at % 3))
+    said = words(build_site().read_text())
+    assert "a† leads" in said and "may come from training on test RNAs" in said and "The lead is real" not in said
+
+
 def test_shape_data_and_pseudoknots_have_answers_of_their_own(programs):
     shape, knots = (section(programs("index"), f"answer-{key}") for key in ("shape", "pseudoknots"))
     assert "bench fold rna.fa --model probed --reactivity rna.shape" in shape and "Tested on 24 RNAs" in shape

@@ -208,7 +208,7 @@ def test_a_live_object_is_reproduced_from_python(files):
 def test_a_reference_models_command_brings_its_diagrams(monkeypatch):
     task = '[tasks.few]\ndataset = "synthetic"\ntest_size = 3\ntrain_size = 8\n'
     run_config(task + "[models.one-hot-3]\n[probe]\nmax_epochs = 1", "--results", "shipped", "--no-audit")
-    monkeypatch.setattr(reference, "_LOCATIONS", [Path("shipped").absolute()])
+    monkeypatch.setattr(reference, "REFERENCE_FOLDER", Path("shipped").absolute())
     Path("bench.toml").unlink()
     page = api.build_site(with_reference=True).parent / "models/one-hot-3.html"
     assert "no diagrams here" in page.read_text()

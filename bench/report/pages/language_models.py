@@ -67,7 +67,7 @@ def _on_every_task(gains: Gains, side: Relatives) -> tuple[list[Result], int]:
     """The models that significantly beat their control on each of their tasks of that side, and how many ran there."""
     by_model = defaultdict(list)
     for gain in (gain for board, some in gains.items() if relatives(board) == side for gain in some):
-        by_model[gain.result.model.name].append(gain)
+        by_model[gain.result.model.table].append(gain)
     return [some[0].result for some in by_model.values() if all(gain.real for gain in some)], len(by_model)
 
 
@@ -76,9 +76,15 @@ def _is_pretrained(result: Result) -> bool:
     return not encoder.untrained if encoder else result.model.kind in ("python", "embeddings")
 
 
-def _pretrained(gains: Gains) -> Gains:
-    kept = {board: [gain for gain in some if _is_pretrained(gain.result)] for board, some in gains.items()}
-    return {board: some for board, some in kept.items() if some}
+def _one_for_each_model(gains: Gains) -> Gains:
+    """Of the pretrained models: the standard probe, and of a series the best on validation RNAs or else the last."""
+
+    def counts(board: Board, result: Result) -> bool:
+        series = board.series_of(result)
+        stands_for_it = series is None or result is (series.best or series.results[-1])
+        return stands_for_it and _is_pretrained(result) and not result.model.readout
+
+    return {board: [gain for gain in some if counts(board, gain.result)] for board, some in gains.items()}
 
 
 def _tally(gains: Gains, control: str) -> str:
@@ -98,7 +104,7 @@ def _tally(gains: Gains, control: str) -> str:
 
 def conclusion(boards: Sequence[Board]) -> Markup:
     """From the published heads, or else from bench's own probe. Empty if no language model has a control."""
-    gains = _gains(boards, _one_hot) or _pretrained(_gains(boards, _floor))
+    gains = _gains(boards, _one_hot) or _one_for_each_model(_gains(boards, _floor))
     if not (tally := _tally(gains, "the bare sequence")):
         return Markup()
     sentences = [tally]
@@ -176,7 +182,7 @@ def write_language_models(site: Writer) -> None:
         plots=_plots(published),
         published=published and site.downloads("tables/language-models", _table(published, "The gain over one-hot")),
         probed=probed and site.downloads("tables/probes", _table(probed, "The gain over the floor")),
-        probed_any=bool(_pretrained(probed)),
-        probe_finding=_tally(_pretrained(probed), "the floor"),
+        probed_any=any(_is_pretrained(gain.result) for some in probed.values() for gain in some),
+        probe_finding=_tally(_one_for_each_model(probed), "the floor"),
         readings=readings,
     )

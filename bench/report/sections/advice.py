@@ -140,8 +140,14 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
         sentences = [f"{who} and {runner_up} share the lead, with {score}."]
     elif tied:
         sentences.append(f"<strong>Its lead over {names.models(board, tied)} may be chance.</strong>")
+    elif board.exposure(first).trained_on_test_rnas:
+        sentences.append("<strong>The lead is more than chance, but may come from training on test RNAs.</strong>")
     else:
         sentences.append(f"<strong>The lead is real{in_these_runs([(board, first), (board, second)])}.</strong>")
+    for place in places[1:] if first.model.built_in else ():  # a user's model, among those that come with bench
+        if not place.result.model.built_in:
+            its_score = number(board.score(place.result, view))
+            sentences.append(f"{names.model(board, place.result)} ranks {place.rank} of {place.of}, with {its_score}.")
     cautions = [f"The difference between the first two is {gap(test.difference)}, {p_clause(test.corrected_p)}."]
     if by_family := verdict.by_family:
         few = "These RNAs fall into few families of related RNAs, so the test is very cautious. With each family"

@@ -1,10 +1,12 @@
 """The site's tables of models by tasks: the front page's short one, and the Models page's full one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from bench.analysis.board import Board
+from bench.analysis.contest import by_name
 from bench.analysis.recommendations import copies, evidence, is_imported, relatives
 from bench.report import links
 from bench.results.schema import Result
@@ -88,25 +90,32 @@ def full_table(boards: Sequence[Board], *, intervals: bool = False) -> Table:
     return Table.of(rows, [model, *columns], caption, notes=notes, one_page=not intervals, **BY_LEAGUE)
 
 
+def _widely_run(boards: Sequence[Board]) -> set[str]:
+    """The models that ran on most tasks, or all of them if none did."""
+    tasks = Counter(result.model.name for board in boards for result in board.listed)
+    return {name for name, count in tasks.items() if count > len(boards) / 2} or set(tasks)
+
+
 def main_tasks(boards: Sequence[Board]) -> list[Board]:
-    """A user's own tasks, then the best task for each topic, then others while there is room. In order of topic."""
-    best_first = sorted(boards, key=evidence, reverse=True)
+    """Of those that most of the widely run models share: the best for each topic, and others while there is room."""
+    models = _widely_run(boards)
+    shared = [board for board in boards if len(models & by_name(board.listed).keys()) > len(models) / 2]
+    best_first = sorted(shared or boards, key=evidence, reverse=True)
     best = {topic(board): board for board in reversed(best_first) if not board.task.references_from}
-    chosen = sorted(best_first, key=lambda board: (board.task.built_in, board not in best.values()))[:MOST_TASKS]
+    chosen = sorted(best_first, key=lambda board: board not in best.values())[:MOST_TASKS]
     return sorted(chosen, key=lambda board: list(TOPICS).index(topic(board)))
 
 
 def short_table(boards: Sequence[Board]) -> Table:
-    """The models that ran on most of the main tasks, the fullest first, for as long as few cells are empty."""
-    shown = main_tasks(boards)
+    """The models that ran on most tasks, on the main tasks. While too many cells are empty, the emptiest row goes."""
+    shown, models = main_tasks(boards), _widely_run(boards)
     rows, columns = _matrix(shown)
     columns = [_plainly(column, board) for column, board in zip(columns, shown, strict=True)]
 
     def empty(row: dict[str, Any], among: Sequence[Column]) -> int:
         return sum(row.get(column.key) is None for column in among)
 
-    fullest = sorted(rows, key=lambda row: (empty(row, columns), empty(row, [TIME])))
-    kept = [row for row in fullest if empty(row, columns) < len(shown) / 2] or fullest[:1]
+    kept = sorted((row for row in rows if row["model"] in models), key=lambda row: empty(row, [*columns, TIME]))
     if timed := sum(empty(row, [TIME]) for row in kept) < len(kept) / 2:
         columns.append(replace(TIME, note="", term="cost"))
     while len(kept) > 1 and sum(empty(row, columns) for row in kept) > MOST_EMPTY * len(kept) * len(columns):
