@@ -5,7 +5,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import count, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ def verify(path: Path) -> tuple[list[str], bool]:
         result, store = load(path, Result), Store(path.parent.parent)
         problems = list(_in_the_file(result, path, METRICS))
         references, predicted = store.references_path(result.task), store.predicted(result)
-        runs = [_from_jobs(result, store, seed) for seed in range(len(result.seeds.values) if result.seeds else 1)]
+        runs = _runs_from_jobs(result, store)
         if predicted and runs[0] and (predicted.structure, predicted.unpaired) != runs[0]:
             problems.append("its finished folds hold other structures than the ones that were scored")
         if predicted:
@@ -136,7 +136,7 @@ def _impossible(known: Evidence) -> np.ndarray:
     parts |= {"crossing_correct": "knotted_correct", "knotted_predicted": "predicted", "scored_bases": "length"}
     limits += [(known[part], known[whole]) for part, whole in parts.items() if part in known]
     limits += [(0, column) for column in known.values() if column.dtype.kind == "i"]
-    return np.flatnonzero(np.any([count > limit for count, limit in limits], axis=0))
+    return np.flatnonzero(np.any([value > limit for value, limit in limits], axis=0))
 
 
 def _against_counts(result: Result, with_intervals: Collection[Metric]) -> Iterator[str]:
@@ -183,18 +183,31 @@ def _against_metrics(result: Result, scores: Scores, with_intervals: Collection[
             yield from _differences(f"metrics.{name}.value", stored and stored.value, scores.mean(metric, unit))
 
 
-def _from_jobs(result: Result, store: Store, seed: int) -> Predicted | None:
-    """One run's predictions in the result's order, if all its finished folds are there."""
-    records: list[JobRecord] = []
-    for key in result.provenance.jobs:
-        record = store.job(result.task.name, result.model.name, key)
-        if record and seed:
-            record = store.job(result.task.name, result.model.name, digest(record.inputs | {"seed": str(seed)}))
-        if not record or record.copied_from:  # a copy's pairs follow from the training RNAs, which are not here
-            return None
-        records.append(record)
+def _runs_from_jobs(result: Result, store: Store) -> list[Predicted | None]:
+    """The predictions of each of its runs, or None where the finished jobs are not here."""
+    runs, wanted = list(_jobs_by_seed(result, store)), len(result.seeds.values) if result.seeds else 1
+    if len(runs) > wanted:  # seeds that gave the same predictions were counted as one run
+        distinct = {digest([[job.structures, job.unpaired, job.values] for job in jobs]): jobs for jobs in runs}
+        runs = list(distinct.values())
+    return [_in_order(result, runs[index]) if index < len(runs) else None for index in range(wanted)]
+
+
+def _jobs_by_seed(result: Result, store: Store) -> Iterator[list[JobRecord]]:
+    """Up to the first seed that lacks a fold."""
+    keys = result.provenance.jobs
+    for next_seed in count(1):
+        jobs = [job for key in keys if (job := store.job(result.task.name, result.model.name, key))]
+        # A copy's pairs follow from the training RNAs, which are not here.
+        if not jobs or len(jobs) < len(keys) or any(job.copied_from for job in jobs):
+            return
+        yield jobs
+        keys = [digest(job.inputs | {"seed": str(next_seed)}) for job in jobs]
+
+
+def _in_order(result: Result, records: list[JobRecord]) -> Predicted:
+    """One run's predictions, from its folds, in the order of the result's RNAs."""
     if len(records) == 1 or not result.rnas.fold:
-        return (records[0].structures, records[0].unpaired) if records else None
+        return records[0].structures, records[0].unpaired
     waiting = {record.fold: zip_longest(record.structures, record.unpaired) for record in records}
     rows = [next(waiting.get(result.task.folds[fold], iter(())), (None, None)) for fold in result.rnas.fold]
     return [row[0] for row in rows], [row[1] for row in rows] if any(row[1] for row in rows) else []
