@@ -17,12 +17,12 @@ from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
 from bench.machine import cpu_name
 from bench.models.base import Context
-from bench.models.baselines.one_hot import one_hot
+from bench.models.baselines.one_hot import OneHot
 from bench.probe.backend import TrainingExample
 from bench.probe.builds import usable_builds
+from bench.probe.fitting import prepare_probe
 from bench.probe.head import PairHead, summed_loss
 from bench.probe.probe import make_backend
-from bench.probe.reduction import fit_reduction
 from bench.probe.settings import ProbeSettings
 from bench.probe.training import train_head
 from bench.workers import cores
@@ -65,9 +65,10 @@ def main() -> None:
     options = parser.parse_args()
     task = load_task(options.task, TaskSettings(**BUILT_IN_TASKS[options.task]), Sources(options.data_dir))
     train, validation = task.training(task.folds[0], probe=True)
-    reduce = fit_reduction(one_hot(rna.sequence, 3) for rna in train)
+    inputs = {"protocol": "1", "revision": "", "training RNAs": ""}
+    features = prepare_probe(OneHot(kind="one-hot", window=3), train, validation, [], inputs, Context())
     parts = [
-        [TrainingExample(reduce(one_hot(rna.sequence, 3)), rna.pairs) for rna in rnas]
+        [TrainingExample(features[rna.query()], rna.pairs) for rna in rnas]
         for rnas in (train[: options.rnas], validation[: options.rnas // 9])
     ]
     plain = {

@@ -11,17 +11,25 @@ import numpy as np
 
 from bench.data.datasets import bprna
 from bench.data.sources import Sources
-from bench.probe.reduction import fit_reduction
+from bench.models.base import Context, Model
+from bench.probe.fitting import prepare_probe
 
 WIDTH = 1280
 
 
+class Noise(Model):
+    cached = False
+
+    def embed(self, queries, context):
+        noise = np.random.default_rng(0).normal(size=(self.max_length, WIDTH)).astype(np.float32)
+        return (noise[: len(query.sequence)] for query in queries)
+
+
 def main() -> None:
     dataset = bprna(Sources(Path(sys.argv[1]) if sys.argv[1:] else None))
-    lengths = [len(rna.sequence) for rna in dataset.rnas if dataset.splits[rna.id] == "train"]
-    noise = np.random.default_rng(0).normal(size=(max(lengths), WIDTH)).astype(np.float32)
-    reduce = fit_reduction(noise[:length].copy() for length in lengths)
-    features = [reduce(noise[:length]) for length in lengths]
+    train = [rna for rna in dataset.rnas if dataset.splits[rna.id] == "train"]
+    lengths, inputs = [len(rna.sequence) for rna in train], {"protocol": "1", "revision": "", "training RNAs": ""}
+    features = prepare_probe(Noise(kind="noise"), train, [], [], inputs, Context())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(f"{len(features):,} RNAs, {sum(lengths) * WIDTH * 4 / 1e9:.1f} GB of embeddings, peak {peak / 1e9:.2f} GB")
 

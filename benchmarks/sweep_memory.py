@@ -9,17 +9,14 @@ import os
 import resource
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench.cache import ArrayCache
 from bench.models.base import Context
 from bench.models.registry import make_models
-from bench.probe.layer_passes import SharedPasses
-from bench.probe.reduction import BLOCK_ROWS
+from bench.probe.passes import BLOCK_ROWS, Passes
 from bench.structure import Query
 
 GIGA = {"model_type": "rinalmo", "num_hidden_layers": 33, "hidden_size": 1280}
@@ -35,7 +32,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         os.environ["BENCH_CACHE_DIR"] = folder
         start = time.process_time()
-        SharedPasses(model, rnas, partial(ArrayCache, "layers"), Context()).features(rnas, Context())
+        Passes(model, rnas, {"protocol": "1", "revision": "", "training RNAs": ""}, Context()).features(rnas)
         seconds = time.process_time() - start
         disk = sum(path.stat().st_size for path in Path(folder).rglob("*.npz"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024  # Linux counts it in KiB

@@ -1,11 +1,12 @@
-# Scores the built-in language models and their untrained twins, one to a job. docs/models/huggingface.md explains it.
+# Scores the built-in language models and their untrained twins, by the probe and by their dependency maps, one
+# to a job. docs/models/huggingface.md explains it.
 name: Language models
 
 on:
   workflow_dispatch:
     inputs:
       models:
-        description: Built-in encoders, separated by spaces. Leave it empty for all of them and their twins.
+        description: Built-in encoders, separated by spaces. Leave it empty for all of them, their twins and their maps.
         default: ""
       layers:
         description: The model's own setting (the last layer, for most), or every layer
@@ -79,7 +80,7 @@ jobs:
       - name: Score the model
         run: |
           choice=(--suite language-models)
-          if [ "$LAYERS" = all ]; then
+          if [[ "$LAYERS" = all && "$MODEL" != *-dependency ]]; then  # a map has no layers
             printf '[models.%s]\nlayer = "all"\n' "$MODEL" > layers.toml
             choice=(--config layers.toml)
           fi

@@ -1,4 +1,4 @@
-"""Embeddings and predictions kept by sequence, so that tasks and folds share them."""
+"""What a model gives, kept by sequence, so that tasks and folds share them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import numpy as np
 
 from bench.cache import ArrayCache, Arrays
 from bench.hashing import digest
-from bench.models.base import Answer, Context, Predictor, Representation
-from bench.structure import Floats, Prediction, Query
+from bench.models.base import Answer, Context, Predictor
+from bench.structure import Prediction, Query
 
 Value = TypeVar("Value")
 
@@ -22,25 +22,13 @@ def output_cache(inputs: dict[str, str], *others: str, since: float = 0.0) -> Ar
 
 
 @dataclass
-class CachedRepresentation:
-    model: Representation
-    cache: ArrayCache
-
-    def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
-        def compute(missing: Sequence[Query]) -> Iterator[Floats]:
-            return self.model.embed(missing, context)
-
-        return _through(self.cache, queries, compute, lambda embedding: {"x": embedding}, lambda stored: stored["x"])
-
-
-@dataclass
 class CachedPredictor:
     model: Predictor
     cache: ArrayCache
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Answer]:
         compute = partial(predict_with_progress, self.model, context=context)  # stored answers would flatter the rate
-        return _through(self.cache, queries, compute, _pack_answer, _unpack_answer)
+        return through_cache(self.cache, queries, compute, _pack_answer, _unpack_answer)
 
 
 def predict_with_progress(model: Predictor, queries: Sequence[Query], context: Context) -> Iterator[Answer]:
@@ -61,7 +49,7 @@ def _unpack_answer(stored: Arrays) -> Answer:
     return Prediction(**fields)
 
 
-def _through(
+def through_cache(
     cache: ArrayCache,
     queries: Sequence[Query],
     compute: Callable[[Sequence[Query]], Iterable[Value]],

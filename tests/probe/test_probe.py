@@ -1,4 +1,4 @@
-import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -9,19 +9,23 @@ from scipy.special import logit
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from bench.models.base import Context
+from bench.errors import UserError
+from bench.models.base import Context, Model
 from bench.models.baselines.one_hot import OneHot, one_hot
 from bench.probe.backend import TorchBackend, TrainingExample, initial_weights
 from bench.probe.builds import usable_builds
+from bench.probe.fitting import prepare_probe
 from bench.probe.head import PairHead, summed_loss
+from bench.probe.passes import BLOCK_ROWS
 from bench.probe.probe import Probe, decode, make_backend
-from bench.probe.reduction import fit_reduction
 from bench.probe.settings import ProbeSettings
 from bench.probe.training import train_head
 from bench.scoring.probabilities import THRESHOLDS
-from bench.structure import Query, as_pairs
+from bench.structure import Query, Rna, as_pairs
 
 BUILDS = ["avx512", "avx2", "portable"]
+INPUTS = {"protocol": "1", "revision": "", "training RNAs": "these"}
+SHORT = [Query("a", "G"), Query("b", "GAAC")]
 
 
 def backend(name):
@@ -78,11 +82,11 @@ def test_an_rnas_logits_do_not_depend_on_the_rnas_around_it(name):
 
 
 def fitted(name, threads=1, seed=0, **settings):
-    rnas, probe = (
-        toy_rnas(),
-        Probe(OneHot(kind="one-hot", window=3), ProbeSettings(backend=backend(name).name, **settings)),
-    )
-    probe.fit([rna for index, rna in enumerate(rnas) if index % 6], rnas[::6], Context(threads, seed))
+    rnas = toy_rnas()
+    train, validation = [rna for index, rna in enumerate(rnas) if index % 6], rnas[::6]
+    features = prepare_probe(OneHot(kind="one-hot", window=3), train, validation, SHORT, INPUTS, Context(threads))
+    probe = Probe(features, ProbeSettings(backend=backend(name).name, **settings))
+    probe.fit(train, validation, Context(threads, seed=seed))
     return probe
 
 
@@ -129,7 +133,7 @@ def test_the_probe_learns_and_takes_the_best_validation_threshold():
     probe = fitted(usable_builds()[0] if usable_builds() else "torch")
     fit = probe.fitted
     assert fit.threshold_f1[THRESHOLDS.index(fit.threshold)] == max(fit.threshold_f1) > 0.5
-    assert [len(one.pairs) for one in probe.predict([Query("a", "G"), Query("b", "GAAC")], Context())] == [0, 0]
+    assert [len(one.pairs) for one in probe.predict(SHORT, Context())] == [0, 0]
 
 
 def test_decoding_is_greedy_over_canonical_pairs_at_least_four_apart():
@@ -142,11 +146,24 @@ def test_decoding_is_greedy_over_canonical_pairs_at_least_four_apart():
     assert decoded.above(0.65).tolist() == [[0, 5]]
 
 
+def reduced(vectors_of, lengths):
+    """All rows of a representation that gives `vectors_of(n)` for RNA n."""
+
+    class Given(Model):
+        cached = False
+
+        def embed(self, queries, context):
+            return (vectors_of(int(query.id)) for query in queries)
+
+    rnas = [Rna(str(number), "A" * length, as_pairs([])) for number, length in enumerate(lengths)]
+    return np.vstack(list(prepare_probe(Given(kind="given"), rnas, [], [], INPUTS, Context()).values()))
+
+
 def test_the_reduction_is_scikit_learns_scaler_and_pca():
     dice = np.random.default_rng(0)
-    data = dice.normal(size=(9000, 50)) @ dice.normal(size=(50, 50)) * dice.random(50) + 100
+    data = dice.normal(size=(9000, 300)) @ dice.normal(size=(300, 300)) * dice.random(300) + 100
     data[:, 7] = 3.3
-    ours = fit_reduction(np.array_split(data, 70))(data)
+    ours = reduced(np.split(data, 90).__getitem__, [100] * 90)
     theirs = PCA(32, svd_solver="full").fit_transform(StandardScaler().fit_transform(data))
     np.testing.assert_allclose(ours, theirs / theirs.std(axis=0), atol=1e-4)
 
@@ -155,13 +172,37 @@ def test_the_floor_has_28_components_and_zeros_for_the_rest():
     assert one_hot("AN", 1).tolist() == [[0] * 4 + [1, 0, 0, 0] + [0] * 4, [1, 0, 0, 0] + [0] * 8]
     dice = np.random.default_rng(0)
     embeddings = [one_hot("".join(dice.choice(list("ACGU"), 50)) + "N" * (not n), 3) for n in range(100)]
-    assert fit_reduction(embeddings)(np.vstack(embeddings)).var(axis=0) == approx([1] * 28 + [0] * 4, abs=1e-3)
+    assert reduced(embeddings.__getitem__, map(len, embeddings)).var(axis=0) == approx([1] * 28 + [0] * 4, abs=1e-3)
 
 
-def test_the_reduction_streams():
-    block = np.random.default_rng(0).normal(size=(500, 64)).astype(np.float32)
-    tracemalloc.start()
-    fit_reduction(block + number for number in range(800))  # 100 MB in all
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 10e6
+def test_the_reduction_streams(monkeypatch):
+    alive, most = weakref.WeakSet(), []
+
+    def watching(array, convert=torch.from_numpy):
+        alive.add(tensor := convert(array))
+        most.append(len(alive))
+        return tensor
+
+    monkeypatch.setattr(torch, "from_numpy", watching)
+    reduced(lambda number: np.random.default_rng(number).normal(size=(512, 8)), [512] * 100)
+    assert len(most) == 200 and max(most) <= 2 * BLOCK_ROWS / 512
+
+
+def test_a_representation_may_reuse_its_buffer():
+    data, buffer = np.random.default_rng(0).normal(size=(20, 10, 6)), np.empty((10, 6))
+    assert np.array_equal(
+        reduced(lambda n: np.add(data[n], 0, out=buffer), [10] * 20), reduced(data.__getitem__, [10] * 20)
+    )
+
+
+@pytest.mark.parametrize(
+    "odd, message",
+    [
+        (np.ones((5, 4)), r"of '2' has shape \(5, 4\), not \(5, 3\)"),
+        (np.ones((6, 3)), r"of '2' has shape \(6, 3\), not \(5, 3\)"),
+        (np.full((5, 3), np.inf), "of '2' holds NaN or infinity"),
+    ],
+)
+def test_a_bad_embedding_is_named(odd, message):
+    with pytest.raises(UserError, match=message):
+        reduced(lambda number: odd if number == 2 else np.eye(5, 3), [5] * 4)

@@ -1,18 +1,20 @@
 """Where an encoder comes from: a folder, one commit on the hub, or an architecture with no files at all."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bench.errors import UserError, failing
-from bench.hashing import digest, digest_path
+from bench.hashing import digest, digest_path, texts_in
 
 # What config.json calls each size, from one architecture to another.
 _DEPTH_KEYS = ("encoder_layers", "num_hidden_layers", "num_layers", "n_layers", "n_layer")
 _WIDTH_KEYS = ("hidden_size", "d_model", "dim", "n_embd")
 _DESCRIPTIONS = {".json", ".txt", ".model", ".py"}  # the files of a configuration, a tokenizer and their code
+_BORROWED = re.compile(r"(.+)--(\w+)\.\w+")
 
 
 @dataclass
@@ -45,16 +47,12 @@ class Checkpoint:
     def width(self) -> int | None:
         return self._size(_WIDTH_KEYS)
 
-    def all_layers(self) -> list[int]:
-        if self.depth is None:
-            raise UserError(f'{self.id}: its configuration gives no number of layers; list them in place of "all"')
-        return list(range(self.depth + 1))
-
     @cached_property
     def fingerprint(self) -> str:
         if self.architecture:
             return "no checkpoint"
-        return f"files {digest_path(self.folder)}" if self.folder else f"{self.id}@{self.commit}"
+        own = f"files {digest_path(self.folder)}" if self.folder else f"{self.id}@{self.commit}"
+        return f"{own} code {digest(borrowed)}" if (borrowed := self._borrowed_code()) else own
 
     @cached_property
     def design(self) -> str:
@@ -76,6 +74,17 @@ class Checkpoint:
             if files:
                 return sum(file.file_size for file in files if file.will_download)
         raise UserError(f"{self.id} has no weights file")
+
+    def _borrowed_code(self) -> list[str]:
+        """What it loads from elsewhere, which `auto_map` writes as "repository--module.Class"."""
+        classes = texts_in([self.config.get("auto_map"), self.tokenizer_config.get("auto_map")])
+        found = []
+        for source, module in sorted({match.groups() for one in classes if (match := _BORROWED.fullmatch(one))}):
+            if Path(source).is_dir():
+                found += [digest_path(file) for file in sorted(Path(source).glob("*.py"))]
+            elif file := Checkpoint(source)._file(f"{module}.py", None):
+                found.append(f"{source}@{file.parent.name}")
+        return found
 
     def _size(self, keys: tuple[str, ...]) -> int | None:
         return next((self.config[key] for key in keys if isinstance(self.config.get(key), int)), None)
@@ -110,13 +119,3 @@ class Checkpoint:
 def _read(path: Path | None) -> dict[str, Any]:
     with failing(f"{path}: not valid JSON", ValueError, TypeError):
         return dict(json.loads(path.read_bytes())) if path else {}
-
-
-def has_layer(layer: int, depth: int) -> bool:
-    """Layers count from 0, the embeddings, to `depth`; or back from -1."""
-    return -depth - 1 <= layer <= depth
-
-
-def check_layer(layer: int, depth: int) -> None:
-    if not has_layer(layer, depth):
-        raise UserError(f"no layer {layer}; its layers are 0 (the embeddings) to {depth}")

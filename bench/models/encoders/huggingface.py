@@ -1,54 +1,52 @@
 """A frozen encoder from the Hugging Face hub or a folder, or its untrained twin."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import NonNegativeInt, PositiveInt, PrivateAttr, ValidationInfo, model_validator
+from pydantic import NonNegativeInt, PrivateAttr, ValidationInfo, model_validator
 
+from bench.cache import ArrayCache, program_key
 from bench.data.sources import Sources
 from bench.errors import UserError, located
+from bench.hashing import digest
+from bench.machine import installed_version
 from bench.models.base import Context, Model, Terms
-from bench.models.encoders.checkpoint import Checkpoint, check_layer, has_layer
-from bench.models.encoders.cost import download_cost, running_costs
-from bench.models.encoders.limits import longest_rna
+from bench.models.encoders.checkpoint import Checkpoint
+from bench.models.encoders.cost import Workload, map_cost, multiplied_weights, probe_costs
+from bench.models.encoders.dependency import BASES, Mapped
+from bench.models.encoders.language_model import LanguageModel, Layered
 from bench.models.encoders.loading import Loader
-from bench.models.encoders.tokens import InputConventions, Speller, Tokens
+from bench.models.encoders.threads import torch_map
+from bench.models.encoders.tokens import TOKENIZER_LIBRARIES, InputConventions, Speller, Tokens
 from bench.models.registry import built_in_models
-from bench.structure import Floats, Query
+from bench.structure import Query
+from bench.workers import cores
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 _UNTRAINED = "An untrained control: a checkpoint's architecture and tokenizer, with random weights."
+_TOKENISED_AHEAD = 512  # RNAs; more than a GPU's next batch
 
 
-@dataclass
-class _Sweep:
-    """What the layers of one config table share. The first that needs a slow answer leaves it here for the others."""
-
-    name: str | None = None  # None for a layer on its own
-    layers: list[int] = field(default_factory=list)
-    max_length: int | None = None
-    forecasts: dict[tuple[int, ...], list[str]] = field(default_factory=dict)  # by the RNAs' lengths
-
-
-class HuggingFace(InputConventions, Model):
-    unkeyed = frozenset({"batch_size", "device"})
+class HuggingFace(InputConventions, LanguageModel):
     checkpoint_key = "id"
 
-    id: str
-    revision: str | None = None
-    layer: int | list[int] | Literal["all"] = -1
-    weights: Literal["pretrained", "random"] = "pretrained"
-    seed: NonNegativeInt = 0
-    architecture: dict[str, Any] | None = None
-    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
-    batch_size: PositiveInt | None = None
-    device: str = "cpu"
-    trust_remote_code: bool = False
+    id: str  # a folder, or else a hub id; of an encoder-decoder, the encoder is used
+    revision: str | None = None  # a branch, tag or commit on the hub; by default, the main branch
+    weights: Literal["pretrained", "random"] = "pretrained"  # "random" makes the untrained twin
+    seed: NonNegativeInt = 0  # of a twin's weights
+    architecture: dict[str, Any] | None = None  # for a twin: stands in for config.json, so that no file is read
+    dtype: Literal["float32", "bfloat16", "float16"] = "float32"  # the precision that the encoder runs in
+    device: str = "cpu"  # "auto", or a PyTorch device such as "cuda"; the probe stays on the CPU
+    trust_remote_code: bool = False  # whether the checkpoint's own code may run
+    threshold: float | Literal["validation"] = "validation"  # for a dependency map: pairs above it count towards F1
 
     _folder: Path | None = PrivateAttr(None)
-    _pinned: Checkpoint | None = PrivateAttr(None)
-    _sweep: _Sweep = PrivateAttr(default_factory=_Sweep)
+    _network: Any = PrivateAttr(None)  # once it is loaded
 
     @model_validator(mode="before")
     @classmethod
@@ -63,29 +61,17 @@ class HuggingFace(InputConventions, Model):
             raise ValueError('seed and architecture are only for weights = "random"')
         if self.architecture is not None and not isinstance(self.architecture.get("model_type"), str):
             raise ValueError('architecture needs a model_type, as in architecture = { model_type = "rnafm" }')
+        if self.threshold != "validation" and self.readout != "dependency":
+            raise ValueError('threshold is only for readout = "dependency"; the probe chooses its own')
         folder = Path(info.context or ".", Path(self.id).expanduser())
         self._folder = folder.absolute() if folder.is_dir() and not self.architecture else None
         return self
 
     def variants(self, name: str) -> dict[str, Model]:
-        described = self.model_copy(update=self._as_untrained()) if self.weights == "random" else self
-        if isinstance(self.layer, int):
-            return {name: described}
-        checkpoint = self._checkpoint()
-        try:
-            layers = self.layer if isinstance(self.layer, list) else checkpoint.all_layers()
-        except UserError:  # for_task raises it again, and there it costs only this model
-            return {name: described}
-        if not layers:
-            raise UserError("the list of layers is empty")
-        sweep = _Sweep(name, list(dict.fromkeys(layers)))
-        variants: dict[str, Model] = {}
-        for layer in sweep.layers:
-            title = described.title and f"{described.title}, layer {layer}"
-            variant = described.model_copy(update={"layer": layer, "title": title})
-            variant._pinned, variant._sweep = checkpoint, sweep
-            variants[f"{name}-layer{layer}"] = variant
-        return variants
+        model = self.model_copy(update=self._as_untrained()) if self.weights == "random" else self
+        if self.readout == "dependency":
+            return {name: model._as(HuggingFaceMap)}
+        return Layered.variants(model._as(HuggingFaceLayers), name)
 
     def _as_untrained(self) -> dict[str, Any]:
         """A twin is a control. If its table is the trained model's, the words about that model must not stay."""
@@ -96,85 +82,81 @@ class HuggingFace(InputConventions, Model):
         return {"role": "control", "description": _UNTRAINED, "title": title} | nothing_seen
 
     def for_task(self, task: str, sources: Sources) -> Model:
-        """Pinned to one commit, with the checkpoint's own length limit unless the config sets one."""
-        model = self.model_copy()
-        model._pinned = checkpoint = self._checkpoint()
-        model._sweep = shared = self._sweep if self._pinned else _Sweep()
-        if not isinstance(self.layer, int):
-            checkpoint.all_layers()
-            raise UserError(f"{self.id}: its layers could not be listed when the config was read; try again")
-        if checkpoint.depth is not None:
-            with located(self.id):
-                check_layer(self.layer, checkpoint.depth)
-        if "max_length" not in self.model_fields_set:
-            shared.max_length = shared.max_length or longest_rna(model._loader(), self)
-            model.max_length = shared.max_length
-        return model
+        """With the checkpoint's own length limit, unless the config sets one."""
+        model = super().for_task(task, sources)
+        if "max_length" in self.model_fields_set:
+            return model
+        return model.model_copy(update={"max_length": self._once("limit", lambda: self._loader().longest_rna(self))})
 
     def fingerprint(self) -> str:
-        return self._checkpoint().fingerprint
+        return self._loader().checkpoint.fingerprint
 
     def terms(self) -> Terms:
         return replace(super().terms(), alone=True)
 
+    def last_layer(self) -> int | None:
+        return self._once("last layer", self._loader().last_layer)
+
+    def about_weights(self) -> dict[str, Any]:
+        untrained, design = self.weights == "random", self._loader().checkpoint.design
+        weights = digest([design, self.architecture, self.seed] if untrained else self.fingerprint())
+        return {"untrained": untrained, "architecture": design, "weights": weights}
+
     def describe(self) -> dict[str, Any]:
-        checkpoint = self._checkpoint()
-        if checkpoint.depth is None:
-            return super().describe()
-        encoder = {
-            "layer": self.swept_layers()[0] % (checkpoint.depth + 1),
-            "last_layer": checkpoint.depth,
-            "untrained": self.weights == "random",
-            "architecture": checkpoint.design,
-        }
-        return super().describe() | {"encoder": encoder}
+        about = super().describe()
+        keys = HuggingFace.model_fields.keys() - ({"threshold"} if self.threshold == "validation" else set())
+        return about | {"settings": {key: value for key, value in about["settings"].items() if key in keys}}
 
     def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
-        speller = self._speller()
-        rnas = [self._tokens(speller, query) for query in queries]
-        notes = {"unknown_tokens": sum(rna.unknown for rna in rnas)}
-        if sent_as_n := sum(rna.sent_as_n for rna in rnas):
-            notes["codes_sent_as_n"] = sent_as_n
-        return notes
+        """Kept in the cache, so that only the first of many layers' jobs loads the tokenizer."""
+
+        def count() -> dict[str, Any]:
+            rnas = list(map(partial(self._tokens, self._speller()), queries))
+            notes = {"unknown_tokens": sum(rna.unknown for rna in rnas)}
+            return notes | ({"codes_sent_as_n": sent} if (sent := sum(rna.sent_as_n for rna in rnas)) else {})
+
+        how = [self.model_dump(include={"architecture", "readout", *InputConventions.model_fields}), self.fingerprint()]
+        versions = [program_key(), *map(installed_version, TOKENIZER_LIBRARIES)]
+        key = digest([how, versions, [query.sequence for query in queries]])
+        return {name: int(number) for name, number in ArrayCache("tokens").kept(key, count).items()}
 
     def forecast(self, queries: Sequence[Query]) -> list[str]:
-        """The layers of a sweep all say the same, since they share the cost."""
+        """The results of one table all say the same, since they share the cost."""
         sequences = {query.sequence for query in queries if len(query.sequence) <= self.max_length}
-        lengths, known = tuple(sorted(map(len, sequences))), self._sweep.forecasts
-        if lengths not in known:
-            download = download_cost(self._loader(), self.weights == "random")
-            known[lengths] = [download, *running_costs(self._loader(), lengths, len(self.swept_layers()), self.pad_to)]
-        return known[lengths]
-
-    def swept_layers(self) -> list[int]:
-        """Its own layer, then the others that are scored beside it. All come from the same pass."""
-        assert isinstance(self.layer, int), "a list of layers runs as its variants"
-        depth = self._checkpoint().depth
-        others = [layer for layer in self._sweep.layers if layer != self.layer]
-        return [self.layer, *(layer for layer in others if depth is None or has_layer(layer, depth))]
+        lengths = tuple(sorted(map(len, sequences)))
+        return self._once(lengths, lambda: [self._loader().download_cost(self.weights), *self._running_costs(lengths)])
 
     def hardware(self) -> str:
-        """The device that it runs on, which can change an embedding's last digits."""
         from bench.models.encoders.encoding import choose_device
 
         return choose_device(self.device)
 
-    def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
-        return (own for (own,) in self.embed_layers(queries, self.swept_layers()[:1], context))
+    def _running_costs(self, lengths: Sequence[int]) -> list[str]:
+        try:
+            network = self._loader().outline()
+        except UserError as error:
+            return [f"Its time and disk are unknown: {error}."]
+        sizes = network.config.hidden_size, network.config.num_hidden_layers
+        work = Workload(multiplied_weights(network), self.hardware(), cores(), *sizes, self.dtype, self.pad_to or 0)
+        if isinstance(self, Layered):
+            return probe_costs(work, lengths, len(self.layers()), self._shared.probes)
+        return [map_cost(work, lengths)]
 
-    def embed_layers(self, queries: Sequence[Query], layers: Sequence[int], context: Context) -> Iterator[list[Floats]]:
+    def _loaded(self, context: Context) -> Any:
         import torch
 
-        from bench.models.encoders.encoding import Encoder
+        from bench.models.encoders.encoding import on_device
 
-        speller, loader, dtype = self._speller(), self._loader(), getattr(torch, self.dtype)
-        module = loader.untrained(self.seed, dtype) if self.weights == "random" else loader.pretrained(dtype)
-        rnas = [self._tokens(speller, query) for query in queries]
-        with located(self.id):
-            encoder = Encoder(module, layers, self.hardware(), self.batch_size)
-            if encoder.device != "cpu":
-                encoder.pad_if_harmless(speller.tokenizer.pad_token_id, rnas)
-            yield from encoder.stream(rnas, context.threads)
+        if self._network is None:
+            loader, dtype = self._loader(), getattr(torch, self.dtype)
+            network = loader.untrained(self.seed, dtype) if self.weights == "random" else loader.pretrained(dtype)
+            self._network = on_device(network, self.hardware())
+        context.parameter_count = sum(weight.numel() for weight in self._network.base_model.parameters())
+        return self._network
+
+    def _tokenised(self, speller: Speller, queries: Iterable[Query]) -> Iterator[Tokens]:
+        """On a thread of its own, so that the encoder need not wait."""
+        return torch_map(partial(self._tokens, speller), queries, 1, _TOKENISED_AHEAD)
 
     def _tokens(self, speller: Speller, query: Query) -> Tokens:
         with located(f"{self.id}, id {query.id!r}"):
@@ -184,7 +166,42 @@ class HuggingFace(InputConventions, Model):
         return Speller(self._loader().tokenizer(), self)
 
     def _loader(self) -> Loader:
-        return Loader(self._checkpoint(), self.trust_remote_code)
+        """All of a table's results use one Checkpoint, and so one commit."""
+        checkpoint = self._once("files", lambda: Checkpoint(self.id, self._folder, self.revision, self.architecture))
+        return Loader(checkpoint, self.trust_remote_code, with_head=self.readout == "dependency")
 
-    def _checkpoint(self) -> Checkpoint:
-        return self._pinned or Checkpoint(self.id, self._folder, self.revision, self.architecture)
+
+class HuggingFaceLayers(HuggingFace, Layered):
+    def embed_layers(
+        self, queries: Sequence[Query], layers: Sequence[int], context: Context
+    ) -> Iterator[list["Tensor"]]:
+        from bench.models.encoders.encoding import Encoder, hidden_states
+
+        speller, device = self._speller(), self.hardware()
+        batch_size = self.batch_size or (1 if device == "cpu" else None)
+        encoder = Encoder(self._loaded(context), partial(hidden_states, layers), device, batch_size)
+        if queries and device != "cpu":
+            ends = (end(queries, key=lambda query: len(query.sequence)) for end in (min, max))
+            encoder.pad_if_harmless(speller.tokenizer.pad_token_id, *(self._tokens(speller, end) for end in ends))
+        return encoder.stream(self._tokenised(speller, queries), context.threads)
+
+
+class HuggingFaceMap(HuggingFace, Mapped):
+    scores: bool = True
+
+    def base_logits(self, queries: Iterable[Query], context: Context) -> Iterator["Tensor"]:
+        from bench.models.encoders.encoding import Encoder, token_logits
+
+        speller = self._speller()
+        example = self._tokens(speller, Query(BASES, BASES * 3))  # the first base's token may be one for a word's start
+        token_ids = [example.ids[place] for place in example.of_base[4:8]]
+        if example.unknown:
+            raise UserError(f'{self.id}: its tokenizer lacks one of A, C, G and U; for DNA, set alphabet = "dna"')
+        encoder = Encoder(self._loaded(context), partial(token_logits, token_ids), self.hardware(), self.batch_size)
+        return (logits for (logits,) in encoder.stream(self._tokenised(speller, queries), context.threads))
+
+    def _tokens(self, speller: Speller, query: Query) -> Tokens:
+        tokens = super()._tokens(speller, query)
+        if len(set(tokens.of_base)) < len(tokens.of_base):
+            raise UserError(f"{self.id} has tokens of several bases, and a dependency map needs one for each base")
+        return tokens

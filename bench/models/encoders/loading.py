@@ -1,4 +1,4 @@
-"""Making a checkpoint's tokenizer and encoder with transformers."""
+"""Making a checkpoint's tokenizer and encoder with transformers, and finding their limits."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,22 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from bench.errors import UserError, failing
-from bench.models.encoders.checkpoint import Checkpoint
+from rich.filesize import decimal
 
-_UNUSED = re.compile(r"pooler|^decoder\.")  # weights that no embedding passes through
+from bench.errors import UserError, failing
+from bench.models.base import PROBE_MAX_LENGTH
+from bench.models.encoders.checkpoint import Checkpoint
+from bench.models.encoders.tokens import InputConventions, Speller
+
+_SPECIAL_TOKENS = 2  # at least this many are allowed for
+_AMPLE_ROOM = 16  # more positions than special tokens and an offset take together
 
 
 @dataclass(frozen=True)
 class Loader:
     checkpoint: Checkpoint
     trust_remote_code: bool
+    with_head: bool = False  # the masked-LM head, on top of the encoder
 
     def tokenizer(self) -> Any:
         with self._transformers() as transformers:
@@ -26,11 +32,12 @@ class Loader:
 
     def pretrained(self, dtype: Any) -> Any:
         with self._transformers() as transformers:
-            model, loading = self._from_files(transformers.AutoModel, dtype=dtype, output_loading_info=True)
-        if missing := sorted(key for key in loading["missing_keys"] if not _UNUSED.search(key)):
-            lacks = f"the checkpoint lacks {len(missing)} encoder weights"
+            model, loading = self._from_files(self._auto_class(transformers), dtype=dtype, output_loading_info=True)
+        unused = "pooler" if self.with_head else r"pooler|^decoder\."  # no output that we read passes through these
+        if missing := sorted(key for key in loading["missing_keys"] if not re.search(unused, key)):
+            lacks = f"the checkpoint lacks {len(missing)} {'masked-LM' if self.with_head else 'encoder'} weights"
             raise UserError(f"{self.checkpoint.id}: {lacks}, such as {missing[0]}")
-        return _encoder_of(model)
+        return self._needed_part(model)
 
     def untrained(self, seed: int, dtype: Any) -> Any:
         """Initialised as the architecture's own code does before pretraining."""
@@ -41,7 +48,7 @@ class Loader:
         config = self._config()  # first, because importing multimolecule reseeds torch
         with self._transformers() as transformers, seeded(seed):
             options = {"dtype": torch.float32, "trust_remote_code": self.trust_remote_code}
-            encoder = _encoder_of(transformers.AutoModel.from_config(config, **options))
+            encoder = self._needed_part(self._auto_class(transformers).from_config(config, **options))
         for weight in encoder.parameters():  # the same draw in every dtype; buffers keep their precision
             weight.data = weight.data.to(dtype)
         return encoder
@@ -53,6 +60,50 @@ class Loader:
         self._config()  # whatever it imports must not make its constants on the meta device
         with torch.device("meta"):
             return self.untrained(0, torch.float32)
+
+    def last_layer(self) -> int | None:
+        """An `architecture` may leave it at the default of its model type."""
+        if self.checkpoint.depth is None and self.checkpoint.architecture:
+            return getattr(self._config(), "num_hidden_layers", None)
+        return self.checkpoint.depth
+
+    def longest_rna(self, conventions: InputConventions) -> int:
+        """At most the probe's own limit. transformers is imported only if the checkpoint's might be lower."""
+        positions = self.checkpoint.config.get("max_position_embeddings")
+        stated = self.checkpoint.tokenizer_config.get("model_max_length")
+        limits = [int(limit) for limit in (positions, stated) if limit and limit > 0]
+        needed = PROBE_MAX_LENGTH * (2 if conventions.separator else 1) + _AMPLE_ROOM
+        if min(limits, default=needed) >= needed:
+            return PROBE_MAX_LENGTH
+        if positions in limits:
+            limits.append(positions - _position_offset(self.outline()))
+        speller = Speller(self.tokenizer(), conventions)
+        room: int = min(limits) - max(_SPECIAL_TOKENS, speller.tokenizer.num_special_tokens_to_add())
+        if speller.has_lone_word_starts():
+            room = room // 2 if conventions.separator else room - 1
+        return min(room, PROBE_MAX_LENGTH)
+
+    def download_cost(self, weights: str) -> str:
+        if weights == "random" or self.checkpoint.folder:
+            return "It downloads no weights."
+        try:
+            size = self.checkpoint.bytes_to_download()
+        except UserError as error:
+            return f"The size of its download is unknown: {error}."
+        return f"It downloads {decimal(size)} of weights." if size else "Its weights are already downloaded."
+
+    def _auto_class(self, transformers: Any) -> Any:
+        if not self.with_head:
+            return transformers.AutoModel
+        config = self._config()
+        is_known = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+        if not (is_known or "AutoModelForMaskedLM" in getattr(config, "auto_map", {})):
+            raise UserError(f"{self.checkpoint.id} has no masked-LM head, which a dependency map needs")
+        return transformers.AutoModelForMaskedLM
+
+    def _needed_part(self, model: Any) -> Any:
+        has_both = hasattr(model, "encoder") and hasattr(model, "decoder")
+        return (model.encoder if has_both and not self.with_head else model).eval()
 
     def _config(self) -> Any:
         with self._transformers() as transformers:
@@ -93,6 +144,11 @@ class Loader:
             )
 
 
-def _encoder_of(model: Any) -> Any:
-    has_both = hasattr(model, "encoder") and hasattr(model, "decoder")
-    return (model.encoder if has_both else model).eval()
+def _position_offset(encoder: Any) -> int:
+    """RoBERTa and its kin number their positions from after the padding index, and RNA-FM from 2."""
+    table = getattr(getattr(encoder.base_model, "embeddings", None), "position_embeddings", None)
+    padding: int | None = getattr(table, "padding_idx", None)
+    if table is None or padding is None:
+        return 0
+    spare: int = table.num_embeddings - encoder.config.max_position_embeddings  # some enlarge the table instead
+    return max(0, max(2, padding + 1) - spare)

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from bench.models.base import Context, Model
+from bench.models.base import Context
 from bench.models.baselines.one_hot import one_hot
+from bench.models.encoders.language_model import WithBases
 from bench.models.encoders.threads import torch_map
 from bench.structure import Floats, Query
 
 HEAD_WIDTH = 32
 
 
-class RandomTransformer(Model):
-    layers: PositiveInt = 4
-    heads: PositiveInt = 4
-    seed: NonNegativeInt = 0
+class RandomTransformer(WithBases):
+    layers: PositiveInt = 4  # how deep it is
+    heads: PositiveInt = 4  # of attention; each makes it 32 wider
+    seed: NonNegativeInt = 0  # of its weights
 
     def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
         import torch

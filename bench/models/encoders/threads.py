@@ -1,14 +1,12 @@
 """Using several cores without changing a digit: one item to a thread, and one thread to an operation."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-
-_ITEMS_IN_FLIGHT = 64
 
 
 def torch_pool(threads: int) -> ThreadPoolExecutor:
@@ -18,9 +16,15 @@ def torch_pool(threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
 
 
-def torch_map(function: Callable[[Item], Value], items: Iterable[Item], threads: int) -> Iterator[Value]:
-    """Like map, holding only a few values at a time."""
-    waiting = iter(items)
+def torch_map(
+    function: Callable[[Item], Value], items: Iterable[Item], threads: int, ahead: int = 0
+) -> Iterator[Value]:
+    """Like map, but it works on the next few items, or on the next `ahead`, while the caller uses a value."""
+    begun: deque[Future[Value]] = deque()
     with torch_pool(threads) as pool:
-        while chunk := list(islice(waiting, _ITEMS_IN_FLIGHT)):
-            yield from pool.map(function, chunk)
+        for item in items:
+            begun.append(pool.submit(function, item))
+            if len(begun) > (ahead or 4 * threads):
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()

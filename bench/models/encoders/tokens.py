@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 from bench.errors import UserError, failing
 from bench.settings import Settings
 
+TOKENIZER_LIBRARIES = ("transformers", "tokenizers", "sentencepiece", "multimolecule")
 WORD_STARTS = "▁Ġ"  # how SentencePiece and byte-level BPE mark the start of a word
 
 
@@ -25,8 +26,8 @@ class Tokens:
 class InputConventions(Settings):
     """How an encoder's makers gave it an RNA, which its tokenizer may not say."""
 
-    alphabet: Literal["rna", "dna"] = "rna"
-    separator: str = ""
+    alphabet: Literal["rna", "dna"] = "rna"  # "dna" writes T for U
+    separator: str = ""  # put between the bases: " " for a tokenizer of words
     other_bases: str | None = Field(None, pattern="^[A-Z]$")  # written for every letter but A, C, G and U
     start_token: bool = True  # whether the tokenizer's special tokens before the first base are kept
     end_token: bool = True  # and those after the last

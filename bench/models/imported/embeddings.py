@@ -12,7 +12,8 @@ from pydantic import NonNegativeInt
 
 from bench.errors import UserError, failing, located
 from bench.hashing import digest, digest_path
-from bench.models.base import Context, Model
+from bench.models.base import Context
+from bench.models.encoders.language_model import WithBases
 from bench.reading.repeats import member_names
 from bench.settings import ConfigPath
 from bench.structure import Floats, Query
@@ -21,11 +22,11 @@ from bench.structure.rna import fasta_id
 OpenArrays = tuple[set[str], Callable[[str], Any]]  # the ids in a file, and how to read one
 
 
-class Embeddings(Model):
+class Embeddings(WithBases):
     cached: ClassVar[bool] = False
     checkpoint_key = "path"
 
-    path: ConfigPath
+    path: ConfigPath  # HDF5, .npz or .safetensors with an array for each id, or a folder of <id>.npy
     trim: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)  # rows to drop at the start and at the end
 
     def fingerprint(self) -> str:
@@ -34,6 +35,11 @@ class Embeddings(Model):
         with located(str(self.path)), _open(self.path) as (_, load):
             arrays = [hashlib.sha256(np.asarray(load(name)).tobytes()).hexdigest() for name in _unhashed(self.path)]
         return f"file {digest_path(self.path)}" + (f" and {digest(arrays)}" if arrays else "")
+
+    def describe(self) -> dict[str, Any]:
+        """Nothing is known of the encoder, but that one table's two readings have the same."""
+        encoder = {"layer": -1, "last_layer": -1, "architecture": f"embeddings of {self.origin.table}"}
+        return super().describe() | {"encoder": encoder | {"weights": digest([self.origin.table, self.origin.step])}}
 
     def inspect(self, queries: Sequence[Query]) -> dict[str, int]:
         """Reads them all once, so that a bad test embedding is found before training and not after."""
@@ -58,19 +64,27 @@ class Embeddings(Model):
                     yield self._checked(np.asarray(load(name)), len(query.sequence))
 
     def _checked(self, array: Any, length: int) -> Floats:
-        array = array[0] if array.ndim == 3 and len(array) == 1 else array
-        if array.ndim != 2 or not array.shape[1] or array.dtype.kind not in "fiub":
-            raise UserError(f"expected an L x D array of numbers, not {array.dtype} of shape {array.shape}")
-        if len(array) - sum(self.trim) != length:
-            hints = {1: "trim = [1, 0] or [0, 1]", 2: "trim = [1, 1]"}
-            hint = hints.get(len(array) - length)
-            cause = f"; that looks like special tokens, which {hint} would drop" if hint else ""
-            trimmed = f", less {sum(self.trim)} trimmed," if any(self.trim) else ""
-            raise UserError(f"{len(array)} rows{trimmed} for {length} nucleotides{cause}")
-        embedding: Floats = array[self.trim[0] :][:length].astype(np.float32)
+        if array.dtype.kind not in "fiub":
+            raise UserError(f"expected an L x D array of numbers, not of {array.dtype}")
+        embedding: Floats = rows_of_bases(array, length, self.trim).astype(np.float32)
         if not np.isfinite(embedding).all():
             raise UserError("the embedding holds NaN or infinity")
         return embedding
+
+
+def rows_of_bases(array: Any, length: int, trim: tuple[int, int], *, padded: bool | None = None) -> Any:
+    """The L x D part of an array or a tensor. `padded` is None where there is no such key."""
+    array = array[0] if array.ndim == 3 and len(array) == 1 else array
+    if array.ndim != 2 or not array.shape[1]:
+        raise UserError(f"expected an L x D array of numbers, not one of shape {tuple(array.shape)}")
+    spare = len(array) - sum(trim) - length
+    if spare < 0 or (spare and not padded):
+        hint = {1: "trim = [1, 0] or [0, 1]", 2: "trim = [1, 1]"}.get(len(array) - length)
+        cause = f"; that looks like special tokens, which {hint} would drop" if hint else ""
+        padding = "; if the last rows are a batch's padding, set padded = true" if spare > 0 and padded is False else ""
+        trimmed = f", less {sum(trim)} trimmed," if any(trim) else ""
+        raise UserError(f"{len(array)} rows{trimmed} for {length} nucleotides{cause}{padding}")
+    return array[trim[0] : trim[0] + length]
 
 
 def _unhashed(path: Path) -> list[str]:

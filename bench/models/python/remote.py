@@ -1,5 +1,6 @@
-"""A stand-in for a Python object that lives in another interpreter."""
+"""A stand-in for a Python object that lives in another interpreter, and what its source says without being run."""
 
+import ast
 import base64
 import io
 import json
@@ -36,7 +37,7 @@ class Interpreter:
     def ask(self, action: str, *arguments: Any) -> Any:
         assert self.process.stdin and self.process.stdout
         with suppress(BrokenPipeError):  # it has ended, and the read below says how
-            self.process.stdin.write(json.dumps([action, *arguments], default=str).encode() + b"\n")
+            self.process.stdin.write(json.dumps([action, *arguments], default=_plain).encode() + b"\n")
             self.process.stdin.flush()
         line = self.process.stdout.readline()
         if not line.endswith(b"\n"):
@@ -47,6 +48,10 @@ class Interpreter:
         return reply["value"]
 
 
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else str(value)
+
+
 def _restored(fields: dict[str, Any]) -> Any:
     if "npy" in fields:
         return np.load(io.BytesIO(base64.b64decode(fields["npy"])), allow_pickle=False)
@@ -55,18 +60,50 @@ def _restored(fields: dict[str, Any]) -> Any:
 
 @dataclass(frozen=True)
 class RemoteObject:
+    """It has the methods of serve_object.Held."""
+
     interpreter: Interpreter
+    loaded: dict[str, Any]  # the facts that the object gave then
     index: int = 0
 
-    def embed(self, sequence: str) -> Any:
-        return self.interpreter.ask("embed", self.index, sequence)
+    def facts(self) -> dict[str, Any]:
+        return self.loaded
 
-    def predict(self, sequence: str) -> Any:
-        return self.interpreter.ask("predict", self.index, sequence)
+    def call(self, name: str, sequences: list[str], inputs: dict[str, list[Any]]) -> list[Any]:
+        return list(self.interpreter.ask(name, self.index, sequences, inputs))
 
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], seed: int) -> None:
-        parts = ([vars(rna) | {"pairs": rna.pairs.tolist()} for rna in part] for part in (train, validation))
-        self.interpreter.ask("fit", self.index, *parts, seed)
+        self.interpreter.ask("fit", self.index, list(map(vars, train)), list(map(vars, validation)), seed)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "RemoteObject":
         return replace(self, index=self.interpreter.ask("duplicate", self.index))
+
+
+def module_file(name: str, root: Path) -> Path | None:
+    stem = root.joinpath(*name.split("."))
+    return next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
+
+
+def methods_in_source(target: str, root: Path) -> set[str]:
+    """The methods of `module:name`, if it can be seen to be a class under `root`, or an instance of one."""
+    module, _, name = target.partition(":")
+    file = module_file(module, root)
+    for node in reversed(_parse(file).body if file else []):
+        if isinstance(node, ast.ClassDef) and node.name == name:
+            methods = {member.name for member in node.body if isinstance(member, ast.FunctionDef)}
+            for base in node.bases:
+                if ast.unparse(base) != name:
+                    methods |= methods_in_source(f"{module}:{ast.unparse(base)}", root)
+            return methods
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call) and ast.unparse(node.targets[0]) == name:
+            maker = ast.unparse(node.value.func)
+            if maker != name:
+                return methods_in_source(f"{module}:{maker}", root)
+    return set()
+
+
+def _parse(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # it is compiled, or for another Python; running it will say what is wrong
+        return ast.Module([], [])

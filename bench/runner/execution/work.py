@@ -144,7 +144,7 @@ def _embed(group: Group, context: Context) -> None:
     from bench.probe.fitting import prepare_probe
 
     job = _as_cached(group, context)
-    prepare_probe(job.model, job.train, [*(rna.query() for rna in job.validation), *job.test], job.inputs, context)
+    prepare_probe(job.model, job.train, job.validation, job.test, job.inputs, context)
 
 
 def _fit(job: Job, context: Context) -> tuple[Predictor, Fit | None]:

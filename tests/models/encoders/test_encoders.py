@@ -3,6 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import huggingface_hub
@@ -17,7 +18,7 @@ from bench.data.sources import Sources
 from bench.errors import UserError
 from bench.models.base import Context
 from bench.models.encoders import cost
-from bench.models.encoders.encoding import Encoder
+from bench.models.encoders.encoding import Encoder, hidden_states
 from bench.models.encoders.seeding import seeded
 from bench.models.encoders.tokens import InputConventions, Speller
 from bench.models.registry import built_in_models, make_models
@@ -30,6 +31,13 @@ def checkpoint(architecture, **config):
     return save_checkpoint(
         "checkpoint", architecture, **config | ({"multiple": 8} if architecture == "RnaBert" else {})
     )
+
+
+def encoder_of(module, layers=(-1,), batch_size=1, padding_id=None):
+    encoder = Encoder(module, partial(hidden_states, layers), "cpu", batch_size)
+    if padding_id is not None:
+        encoder.padding_id, encoder.batches.ragged = padding_id, True
+    return encoder
 
 
 def same(first, second):
@@ -65,7 +73,7 @@ def test_a_twin_is_never_described_as_the_trained_model():
     assert (twin.role, twin.training_data) == ("control", [])
     assert twin.title.startswith("Untrained") and "untrained" in twin.description
     for name, table in built_in_models().items():
-        if table["kind"] == "huggingface" and "weights" not in table:
+        if table["kind"] == "huggingface" and not {"weights", "readout"} & set(table):
             assert built_in_models()[f"{name}-untrained"]["id"] == table["id"]
             assert built_in_models()[f"{name}-untrained"].get("max_length") == table.get("max_length")
     with pytest.raises(UserError, match='only for weights = "random"'):
@@ -80,7 +88,7 @@ def test_rnafm_untrained_is_multimolecules_default_and_is_planned_without_it(mon
     monkeypatch.setattr("bench.models.encoders.loading.find_spec", lambda name: None)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", None)
     layers = [one.for_task("atlas", Sources()) for one in make_models("rnafm-untrained", {}).values()]
-    assert [one.encoder_info()["layer"] for one in layers] == [0, 4, 8, 12]
+    assert [one.describe()["encoder"]["layer"] for one in layers] == [0, 4, 8, 12]
     assert {one.fingerprint() for one in layers} == {"no checkpoint"}
 
 
@@ -93,51 +101,50 @@ def test_padding_is_used_only_where_it_changes_nothing(architecture):
         config = transformers.ConvBertConfig(vocab_size=28, num_hidden_layers=2, initializer_range=0.2, **sizes)
         module = transformers.ConvBertModel(config).eval()
     rnas = [Speller(tokenizer, InputConventions()).tokens(query.sequence) for query in QUERIES]
-    alone = list(Encoder(module, [0, 1, 2], "cpu", 1).stream(rnas, 1))
+    alone = list(encoder_of(module, [0, 1, 2]).stream(rnas, 1))
 
     def unchanged(encoder):
         return all(np.allclose(a, b, atol=1e-4) for a, b in zip(alone, encoder.stream(rnas, 1), strict=True))
 
-    checked, regardless = Encoder(module, [0, 1, 2], "cpu", 4), Encoder(module, [0, 1, 2], "cpu", 4)
-    checked.pad_if_harmless(tokenizer.pad_token_id, rnas)
-    regardless.padding_id = tokenizer.pad_token_id
+    checked, regardless = encoder_of(module, [0, 1, 2], 4), encoder_of(module, [0, 1, 2], 4, tokenizer.pad_token_id)
+    checked.pad_if_harmless(tokenizer.pad_token_id, rnas[1], rnas[3])
     assert unchanged(checked)
-    assert (checked.padding_id is not None) == unchanged(regardless) == (not leaks)
+    assert checked.batches.ragged == unchanged(regardless) == (not leaks)
 
 
 def test_off_the_cpu_rnas_of_different_lengths_share_a_batch(monkeypatch):
     checkpoint("RiNALMo")
     expected, shapes = embed(), []
 
-    def watching(self, ids, mask, run=Encoder._hidden_states):
+    def watching(self, ids, mask, run=Encoder._call):
         shapes.append(tuple(ids.shape))
         return run(self, ids, mask)
 
-    monkeypatch.setattr(Encoder, "_hidden_states", watching)
+    monkeypatch.setattr(Encoder, "_call", watching)
     for one, found in zip(expected, embed(device="cpu:0"), strict=True):  # any name but "cpu" takes a GPU's path
         np.testing.assert_allclose(found, one, atol=1e-5)
     assert shapes == [(1, 8), (1, 14), (5, 14)]  # the check, then one batch
 
 
-def test_a_batch_is_halved_when_memory_runs_out():
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")])
+def test_a_batch_is_halved_when_memory_runs_out(error):
     module, tokenizer = checkpoint("RnaFm")
     rnas = [Speller(tokenizer, InputConventions()).tokens("GC" * half) for half in range(3, 13)]
-    expected = list(Encoder(module, [-1], "cpu", 1).stream(rnas, 1))
+    expected = list(encoder_of(module).stream(rnas, 1))
     room, sizes = [3], []
 
     def allocate(module, arguments, keywords):
         sizes.append(len(keywords["input_ids"]))
         if sizes[-1] > room[0]:
-            raise torch.OutOfMemoryError
+            raise error
 
     module.register_forward_pre_hook(allocate, with_kwargs=True)
-    encoder = Encoder(module, [-1], "cpu", 8)
-    encoder.padding_id = tokenizer.pad_token_id
+    encoder = encoder_of(module, batch_size=8, padding_id=tokenizer.pad_token_id)
     for one, found in zip(expected, encoder.stream(rnas, 1), strict=True):
         np.testing.assert_allclose(found, one, atol=1e-5)
     assert sizes == [8, 4, 2, 2, 2, 2, 2]
     room[0] = 0
-    with pytest.raises(UserError, match="one RNA of 6 nt does not fit"):
+    with pytest.raises(UserError, match="one RNA of 8 tokens does not fit"):
         list(encoder.stream(rnas, 1))
 
 
@@ -147,7 +154,7 @@ def test_the_dtype_is_used_keyed_and_recorded_and_the_device_is_not_keyed(weight
     exact, rough = embed(weights=weights), embed(weights=weights, dtype="bfloat16", device="auto")
     assert rough[0].dtype == np.float32 and 1e-4 < np.abs(rough[0] - exact[0]).max() < 0.1
     assert model(dtype="bfloat16").identity() != model().identity() == model(device="auto").identity()
-    assert model().public_settings()["dtype"] == "float32"
+    assert model().describe()["settings"]["dtype"] == "float32"
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -163,7 +170,7 @@ def test_a_failure_on_a_short_rna_does_not_blame_max_length():
     module, tokenizer = checkpoint("RnaFm")
     module.register_forward_pre_hook(lambda *_: torch.ones(2) @ torch.ones(3))
     with pytest.raises(UserError, match=r"^the encoder fails on 5 tokens \(inconsistent"):
-        list(Encoder(module, [-1], "cpu", 1).stream([Speller(tokenizer, InputConventions()).tokens("GAC")], 1))
+        list(encoder_of(module).stream([Speller(tokenizer, InputConventions()).tokens("GAC")], 1))
 
 
 @pytest.mark.parametrize("bases, unknown", [("ACGUN", 0), ("ACGU", 2)])
@@ -208,7 +215,7 @@ def test_t5_uses_its_encoder_and_its_lone_word_starts_are_no_bases(separator):
         hidden = transformers.T5EncoderModel.from_pretrained(name)(**tokens).last_hidden_state[0]
     expected = [hidden[position] for position, piece in enumerate(pieces) for _ in piece.lstrip("▁")]
     np.testing.assert_allclose(next(pinned.embed([Query("x", sequence)], Context())), expected, atol=1e-4)
-    assert pinned.encoder_info()["last_layer"] == 6
+    assert pinned.describe()["encoder"]["last_layer"] == 6
 
 
 def test_a_twin_and_a_forecast_download_no_weights(tmp_path, monkeypatch):
@@ -219,18 +226,26 @@ def test_a_twin_and_a_forecast_download_no_weights(tmp_path, monkeypatch):
     assert twin.forecast(QUERIES)[0] == "It downloads no weights."
     assert twin.forecast(QUERIES)[1:] == trained.forecast(QUERIES)[1:]  # the same shapes cost the same
     assert next(twin.embed(QUERIES, Context())).shape == (9, 384)
-    assert twin.encoder_info() | {"untrained": False} == trained.encoder_info()
+    ours, theirs = twin.describe()["encoder"], trained.describe()["encoder"]
+    assert {key for key in ours if ours[key] != theirs[key]} == {"untrained", "weights"}
     assert 0 < sum(file.stat().st_size for file in (tmp_path / "hub").rglob("*") if file.is_file()) < 5e6
 
 
 def test_the_forecast_grows_with_the_work(monkeypatch):
-    monkeypatch.setattr(cost, "_operations_a_second", lambda width: 1e10)  # the real rate varies with the load
+    monkeypatch.setattr(cost, "_operations_a_second", lambda *shape: 1e10)  # the real rate varies with the load
+    for module in ("cost", "huggingface"):
+        monkeypatch.setattr(f"bench.models.encoders.{module}.cores", lambda: 4)
     rnas = [Query(str(number), f"{number:0200b}".translate({48: "G", 49: "C"})) for number in range(1000)]
     last = make_models("rnafm-untrained", {"layer": 12})["rnafm-untrained"].forecast(rnas)
     swept = make_models("rnafm-untrained", {"layer": "all"})["rnafm-untrained-layer3"].forecast(rnas)
     # Two operations for each of 99 M weights and 200,000 bases, and 1.2e12 of attention, make 4.1e13.
-    assert "about 68 min to embed 1,000 RNAs" in last[1]
-    assert "about 2.3 h for a fold's two passes" in swept[1]
+    assert "On 4 cores, about 17 min to embed 1,000 RNAs" in last[1]
+    assert "On 4 cores, about 34 min for a fold's two passes" in swept[1]
+    assert "up to about 32 min for a fold's 13 probes on 4 cores" in swept[1]  # each takes 600 s of one
+    elsewhere = make_models("rnafm-untrained", {"layer": 12, "device": "cpu:0"})["rnafm-untrained"].forecast(rnas)
+    assert "On cpu:0, about 2.3 h for a fold's two passes" in elsewhere[1]
+    (mapped,) = make_models("rnafm-untrained-dependency", {}).values()
+    assert "On 4 cores, about 1.7 h for the 6,010 passes" in mapped.forecast(rnas[:10])[1]
     assert "512.0 MB" in last[2]  # 200,000 bases, 640 wide
     assert "332.8 MB" in swept[2] and "42.6 MB" in swept[2]  # 13 layers, 32 wide; and their 640 x 640 sums
 
@@ -243,6 +258,6 @@ def test_layers_that_cannot_be_listed_fail_their_own_model_and_not_the_config():
     shutil.rmtree("checkpoint")
     checkpoint("RnaFm")
     layers = make_models("m", {"kind": "huggingface", "id": "checkpoint", "layer": [1, 9, -1]})
-    assert layers["m-layer1"].for_task("toy", Sources()).swept_layers() == [1, -1]
+    assert layers["m-layer1"].for_task("toy", Sources()).layers() == [1, -1]
     with pytest.raises(UserError, match="no layer 9"):
         layers["m-layer9"].for_task("toy", Sources())

@@ -108,3 +108,23 @@ def test_real_weights_from_the_hub():
         expected = transformers.AutoModel.from_pretrained(name)(**tokens).last_hidden_state[0, 1:-1]
     np.testing.assert_allclose(next(pinned.embed(QUERIES, Context())), expected, atol=1e-4)
     assert len(pinned.fingerprint().partition("@")[2]) == 40 and pinned.max_length == 510
+
+
+def test_code_from_another_repository_is_part_of_the_checkpoint(monkeypatch):
+    write("checkpoint/config.json", json.dumps({"model_type": "own", "auto_map": {"AutoModel": "lab/code--own.Net"}}))
+    seen = set()
+    for commit in ("a" * 40, "b" * 40):
+        file = write(f"hub/{commit}/own.py", "")
+        monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, file=file, **options: file)
+        seen.add(model().fingerprint())
+    for text in ("scale = 1", "scale = 2"):  # transformers takes a folder of that name first
+        write("lab/code/own.py", text)
+        seen.add(model().fingerprint())
+    assert len(seen) == 4
+
+
+def test_all_layers_of_an_architecture_that_leaves_its_depth_at_the_default():
+    table = {"kind": "huggingface", "id": "x", "weights": "random", "architecture": {"model_type": "rnabert"}}
+    layers = make_models("m", table | {"layer": "all"})
+    assert list(layers) == [f"m-layer{layer}" for layer in range(7)]
+    assert layers["m-layer6"].for_task("toy", Sources()).describe()["encoder"]["last_layer"] == 6

@@ -52,9 +52,10 @@ def test_the_tokens_that_reach_the_encoder(name, architecture, tokens, first_bas
 
 def test_twins_and_other_names_for_a_checkpoint_share_its_conventions():
     for name, table in built_in_models().items():
-        if table["kind"] == "huggingface" and "weights" not in table:
-            twin, renamed = model(f"{name}-untrained", layer=0), model(kind="huggingface", id=table["id"])
-            assert conventions(twin) == conventions(renamed) == conventions(model(name))
+        if table["kind"] == "huggingface" and not {"weights", "readout"} & set(table):
+            others = [model(f"{name}-untrained", layer=0), model(kind="huggingface", id=table["id"])]
+            others += [model(f"{name}-dependency"), model(f"{name}-untrained-dependency")]
+            assert list(map(conventions, others)) == [conventions(model(name))] * 4
     own = model(kind="huggingface", id="multimolecule/rnabert", start_token=True)
     assert own.start_token and own.identity()["pad_to"] == 440
 

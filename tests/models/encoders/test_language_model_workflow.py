@@ -32,7 +32,7 @@ def test_each_model_and_twin_gets_a_job_and_a_typo_gets_none():
     script, output = JOBS["list"]["steps"][-1]["run"], Path("output").absolute()
     assert run(script, ROOT, MODELS="", GITHUB_OUTPUT=str(output)).returncode == 0
     models = json.loads(output.read_text().removeprefix("models="))
-    assert len(models) == 18 and {"rinalmo-giga", "rinalmo-giga-untrained"} < set(models)
+    assert len(models) == 36 and {"rinalmo-giga", "rinalmo-giga-untrained", "rnafm-dependency"} < set(models)
     assert "not a built-in encoder: rnafn" in run(script, ROOT, MODELS="rnafm rnafn", GITHUB_OUTPUT=str(output)).stderr
 
 
@@ -48,3 +48,11 @@ def test_it_hands_back_verified_files_and_a_second_run_resumes_from_its_cache():
     shutil.copytree("first/progress", "second/progress")
     assert "0 of 2 jobs to run" in score("second")
     assert files_in("second/progress/results") == handed_back
+
+
+def test_a_map_is_not_asked_for_every_layer():
+    (step,) = (step["run"] for step in JOBS["score"]["steps"] if step.get("name") == "Score the model")
+    write("bin/bench", '#!/bin/sh\necho "$@"\n').chmod(0o755)
+    variables = {"PATH": f"{Path('bin').absolute()}:{os.environ['PATH']}", "TASK": "atlas", "LAYERS": "all"}
+    assert "--suite language-models" in run(step, ".", MODEL="rnafm-dependency", **variables).stdout
+    assert "--config layers.toml" in run(step, ".", MODEL="rnafm", **variables).stdout

@@ -10,6 +10,11 @@ from making import QUERIES
 import bench as api
 from bench.errors import UserError
 from bench.models.base import Context, NoPrediction
+from bench.models.python.objects import Python
+
+
+def live(given, **settings):
+    return Python.wrapping(given, "m", **settings).variants("m")["m"]
 
 
 class Memoriser:
@@ -39,10 +44,8 @@ def test_a_live_object_is_never_answered_from_an_earlier_ones_cache(toy):
 
 
 def test_what_a_python_predictor_may_return():
-    from bench.models.python.objects import Python
-
     def answer(value):
-        return next(Python.wrapping(lambda sequence: value, "m").predict(QUERIES[1:], Context()))
+        return next(live(lambda sequence: value).predict(QUERIES[1:], Context()))
 
     for value in ("(....)", [(5, 0)], {(0, 5)}, api.Prediction("(....)", [1, 0, 0, 0, 0, 1])):
         assert answer(value).pairs.tolist() == [[0, 5]]
@@ -61,13 +64,11 @@ def test_a_plug_in_adds_a_kind(toy, monkeypatch):
 
 
 def test_a_python_predictor_may_return_a_matrix():
-    from bench.models.python.objects import Python
-
     matrix = np.zeros((6, 6))
     matrix[0, 5] = 0.4
 
     def answer(**settings):
-        return next(Python.wrapping(lambda sequence: matrix, "m", **settings).predict(QUERIES[1:], Context()))
+        return next(live(lambda sequence: matrix, **settings).predict(QUERIES[1:], Context()))
 
     assert answer().pairs.tolist() == []
     assert answer(threshold=0.3).pairs.tolist() == [[0, 5]]
