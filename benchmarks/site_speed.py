@@ -1,8 +1,8 @@
-"""The processor time of `bench build-site` in this checkout against another's, each on its own results, in one run.
+"""The processor time, memory and size of `bench build-site` in this checkout against another's, in one run.
 
-    python benchmarks/site_speed.py RESULTS OTHER_CHECKOUT OTHER_RESULTS [--repeats 2]
+    python benchmarks/site_speed.py RESULTS OTHER_CHECKOUT OTHER_RESULTS
 
-The other checkout needs its own `.venv`. Both folders should hold their structures. Each build has an empty cache.
+Each builds its own results, which should hold their structures, with this Python and an empty cache.
 """
 
 import argparse
@@ -13,36 +13,37 @@ import tempfile
 from pathlib import Path
 
 
-def processor_seconds(python: Path, results: Path) -> float:
+def build(checkout: Path, results: Path) -> tuple[float, float, float]:
+    """Seconds of processor time, megabytes of memory at the peak, and megabytes of site."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [python, "-m", "bench", "build-site", "--results", results.absolute()]
-        before = os.times()
-        subprocess.run(
-            command,
-            cwd=folder,
-            env=os.environ | {"BENCH_CACHE_DIR": f"{folder}/cache"},
-            check=True,
-            capture_output=True,
-        )
-        after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+        command = [sys.executable, "-m", "bench", "build-site", "--results", results.absolute()]
+        environment = os.environ | {"PYTHONPATH": str(checkout.absolute()), "BENCH_CACHE_DIR": f"{folder}/cache"}
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+        _, status, used = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"the build in {checkout} failed")
+        size = sum(path.stat().st_size for path in Path(folder, "site").rglob("*") if path.is_file())
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), size / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("results", "other_checkout", "other_results"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--repeats", type=int, default=2)
     arguments = parser.parse_args()
-    builds = {
-        "this checkout": (Path(sys.executable), arguments.results),
-        "the other": (arguments.other_checkout.absolute() / ".venv/bin/python", arguments.other_results),
-    }
-    rounds = [[processor_seconds(*build) for build in builds.values()] for _ in range(arguments.repeats)]
-    ours, theirs = best = [min(times) for times in zip(*rounds, strict=True)]
-    for (name, (_, results)), seconds in zip(builds.items(), best, strict=True):
-        print(f"{name}: {len(list(results.glob('*/*.json')))} results in {seconds:.1f} s of processor time")
-    print(f"this checkout takes {ours / theirs:.2f} of the other's time")
+    measured = []
+    for checkout, results in (
+        (Path(__file__).parents[1], arguments.results),
+        (arguments.other_checkout, arguments.other_results),
+    ):
+        seconds, memory, size = build(checkout, results)
+        measured.append((seconds, memory, size))
+        count = len(list(results.glob("*/*.json")))
+        print(
+            f"{checkout}: {count} results in {seconds:.1f} s and {memory:.0f} MB of memory; the site is {size:.0f} MB"
+        )
+    shares = [ours / theirs for ours, theirs in zip(*measured, strict=True)]
+    print("this checkout takes {:.2f} of the time, {:.2f} of the memory and {:.2f} of the size".format(*shares))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The size of one task's pages when every model leaks other RNAs, on made-up RNAs as many and as long as TS0's.
 
-    python benchmarks/site_weight.py [--models 10 20 40 100] [--keep FOLDER]
+    python benchmarks/site_weight.py [--models 12 24] [--rnas 1305] [--keep FOLDER]
 
 Three models are scored. The others are copies of them, and each is given a list of leaked RNAs of its own.
 `--keep` holds the results and the sites in a folder.
@@ -29,12 +29,12 @@ def hairpin(pairs: int = 8) -> str:
     return f"{'(' * pairs}.......{')' * pairs}".center(23, ".") + "." * 8
 
 
-def made_up_rnas() -> list[tuple[str, str, str, str]]:
+def made_up_rnas(count: int) -> list[tuple[str, str, str, str]]:
     """Id, sequence, structure and family. Their mean length is about TS0's 136 nt."""
     dice = random.Random(0)
     families = dice.sample(sorted(name for name in known_families() if name.startswith("RF")), FAMILIES)
     rnas = []
-    for number in range(RNAS):
+    for number in range(count):
         structure = hairpin() * min(16, 2 + int(dice.expovariate(1 / 2.9)))
         sequence = "".join(dice.choices("ACGU", k=len(structure)))
         family = families[number if number < FAMILIES else int(FAMILIES * dice.random() ** 3)]
@@ -47,8 +47,8 @@ def write_csv(path: Path, headings: list[str], rows: list) -> None:
         csv.writer(file).writerows([headings, *rows])
 
 
-def score_originals(folder: Path) -> Store:
-    rnas, config = made_up_rnas(), '[tasks.large]\ndata = "large.csv"\nsplit = "none"\n'
+def score_originals(folder: Path, count: int) -> Store:
+    rnas, config = made_up_rnas(count), '[tasks.large]\ndata = "large.csv"\nsplit = "none"\n'
     write_csv(folder / "large.csv", ["id", "sequence", "structure", "family"], rnas)
     for name in ("first", "second", "third"):
         dice = random.Random(name)
@@ -83,8 +83,8 @@ def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
 
 
-def measure(folder: Path, counts: list[int]) -> None:
-    source, target = score_originals(folder), Store(folder / "copies")
+def measure(folder: Path, counts: list[int], rnas: int) -> None:
+    source, target = score_originals(folder, rnas), Store(folder / "copies")
     originals = source.results()
     shutil.rmtree(target.root, ignore_errors=True)
     target.save(target.references_path(originals[0].task), source.references(originals[0].task))
@@ -97,7 +97,7 @@ def measure(folder: Path, counts: list[int]) -> None:
         seconds = time.process_time() - start
         heaviest = max(site.rglob("*.html"), key=lambda path: path.stat().st_size)
         print(
-            f"{count} models: the task's pages take {megabytes(site / 'tasks'):.1f} MB "
+            f"{count} models: the task's pages take {megabytes(site / 'tasks'):.2f} MB "
             f"and the site {megabytes(site):.1f} MB; "
             f"the most HTML is {heaviest.stat().st_size / 1e3:.0f} kB, in {heaviest.relative_to(site)}; "
             f"{seconds:.0f} s of processor time"
@@ -106,13 +106,14 @@ def measure(folder: Path, counts: list[int]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, nargs="+", default=[10, 20, 40, 100])
+    parser.add_argument("--models", type=int, nargs="+", default=[12, 24])
+    parser.add_argument("--rnas", type=int, default=RNAS)
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = (arguments.keep or Path(temporary)).absolute()
         folder.mkdir(parents=True, exist_ok=True)
-        measure(folder, arguments.models)
+        measure(folder, arguments.models, arguments.rnas)
 
 
 if __name__ == "__main__":

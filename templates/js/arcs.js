@@ -6,6 +6,7 @@
   const LEAST_STEP_FOR_LETTERS = 7;
   const ROOM_FOR_A_NUMBER = 64;
   const LONGEST_WITH_LINES = 90;
+  const LONGEST_TO_SHRINK = 600;
   const ZOOMED_STEP = 10;
   const OPENING = "([{<ABCDEFGHIJKLMNOPQRSTUVWXYZ";
   const CLOSING = ")]}>abcdefghijklmnopqrstuvwxyz";
@@ -32,7 +33,7 @@
     const x = (base) => Number((MARGIN + step * (base + 0.5)).toFixed(1));
     const height = (span) => (width > WIDTH ? 2 * TALLEST : TALLEST) * (span / length) ** GROWTH;
     const [banded, lettered] = [length > LONGEST_WITH_LINES, step >= LEAST_STEP_FOR_LETTERS];
-    const node = svg("svg", { class: `arcs${banded ? " banded" : ""}${zoomed ? " zoomed" : ""}`, role: "img", "aria-label": label });
+    const node = svg("svg", { class: `arcs${banded ? " banded" : ""}${length > LONGEST_TO_SHRINK ? " long" : ""}${zoomed ? " zoomed" : ""}`, role: "img", "aria-label": label });
     if (zoomed) node.style.minWidth = `${width}px`;
 
     node.append(svg("path", { class: lettered ? "backbone lettered" : "backbone", d: `M${MARGIN} -13H${width - MARGIN}M${MARGIN} 13H${width - MARGIN}` }));

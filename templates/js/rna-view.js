@@ -78,7 +78,7 @@
     ]);
     const scored = rnas.bases && `${rnas.bases[index]} bases scored`;
     const knotted = rnas.knotted[index] ? `${rnas.knotted[index]} pseudoknotted pairs` : "";
-    const facts = [`${rnas.length[index]} nt`, rnas.families[rnas.family[index]][0], knotted, scored].filter(Boolean).join(", ");
+    const facts = [`${bench.count(rnas.length[index])} nt`, rnas.families[rnas.family[index]][0], knotted, scored].filter(Boolean).join(", ");
     const rna = { id: rnas.id[index], isOfPairs: rnas.truth === "pairs", sequence, truth, facts: `${facts}; ${rnas.task}` };
     const models = numbers.map((number, at) => ({
       key: rnas.models[number],

@@ -14,6 +14,7 @@ GROWTH = 0.7  # of height with span: below 1 keeps hairpins visible, above 0.5 k
 LEAST_STEP_FOR_LETTERS = 7
 ROOM_FOR_A_NUMBER = 64  # enough for the large type that a phone needs
 LONGEST_WITH_LINES = 90  # beyond this, nested lines are close enough to make moiré, so each arc is a filled band
+LONGEST_TO_SHRINK = 600  # a longer RNA keeps its width on a narrow screen
 
 KEY = {"correct": "correct", "slipped": "slipped by one", "wrong": "wrong", "missed": "missed"}
 
@@ -30,6 +31,7 @@ class Diagram:
     def __init__(self, sequence: str, reference: Pairs, predicted: Pairs) -> None:
         self.length = length = len(sequence)
         self.banded = length > LONGEST_WITH_LINES
+        self.long = length > LONGEST_TO_SHRINK
         sides = {"reference": reference, "predicted": predicted}
         self.arcs = []
         for (side, pairs), verdicts in zip(sides.items(), classify(reference, predicted, length), strict=True):

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from browsing import PHONE
 from helpers import TOY_TASK, result, run_config, write, write_table
 from playwright.sync_api import expect
 from sample import ODD_PAIR, mapped_rnas
@@ -233,3 +234,14 @@ def test_rounds_are_called_rounds_and_one_is_found_by_its_name(filtered):
         expect(page.locator("main")).not_to_contain_text("famil", ignore_case=True, use_inner_text=True)
     page.get_by_label("Search").fill("Round 00")  # every id holds "00" too
     expect(page.locator("#rnas tbody th")).to_have_text(["rna0004", "rna0003"])
+
+
+def test_a_long_rna_keeps_its_width_on_a_phone(visit):
+    sequence, structure = "GGGGAAAACCCCAAAAAAA" * 100, "((((....))))......." * 100
+    write("toy.csv", f"id,sequence,structure\nlong,{sequence},{structure}\n")
+    run_config(TOY_TASK + '[models.same]\nkind = "predictions"\npath = "toy.csv"\n')
+    base = build_site().parent.absolute().as_uri()
+    for path in ("tasks/toy/rnas", "models/same"):
+        arcs = visit(path, base=base, viewport=PHONE).locator("figure.example path.reference")
+        expect(arcs).to_have_count(400)
+        assert max(arcs.evaluate_all("all => all.map((one) => one.getBoundingClientRect().width)")) > 5

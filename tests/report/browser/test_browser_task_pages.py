@@ -48,7 +48,8 @@ WITHOUT_A_SCORE = """() => [...document.querySelectorAll("main table")].filter((
 
 @pytest.mark.parametrize("name", PAGES)
 def test_on_a_phone_each_table_shows_a_name_and_a_score_without_scrolling(crowded, varied, name):
-    for page in (crowded(f"tasks/own/{name}", viewport=PHONE), varied(f"tasks/mapped/{name}", viewport=PHONE)):
+    for visit, task in ((crowded, "own"), (varied, "mapped"), (varied, "uneven")):
+        page = visit(f"tasks/{task}/{name}", viewport=PHONE)
         settle(page)
         page.wait_for_function(EVERY_PART_LOADED)
         expect(page.locator("main table:visible").first).to_be_visible()
