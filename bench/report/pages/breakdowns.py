@@ -1,7 +1,7 @@
 """A task's scores by type, length, pair distance, pseudoknots and family, under each scoring and the task's mean."""
 
 from bench.analysis.board import Board
-from bench.analysis.breakdowns import KNOTTED, LENGTH_EDGES, Breakdown, band_labels, breakdown
+from bench.analysis.breakdowns import KNOTTED, Breakdown, breakdown
 from bench.analysis.groups import means_by_group
 from bench.analysis.views import View
 from bench.report.figures.heat import Filters, breakdown_download, long_form, page_table
@@ -19,9 +19,7 @@ def _filters(found: Breakdown) -> Filters:
     """For each group, what shows its RNAs in the explorer."""
     match found.by:
         case "length":
-            longest = [*(str(edge - 1) for edge in LENGTH_EDGES[1:]), ""]
-            bands = zip(band_labels(LENGTH_EDGES), LENGTH_EDGES, longest, strict=True)
-            return {label: {"min": str(low), "max": high} for label, low, high in bands}
+            return {label: dict(zip(("min", "max"), label.split("–"), strict=True)) for label in found.means}
         case "pseudoknots":
             return {label: {"knot": "yes" if knotted else "no"} for knotted, label in KNOTTED.items()}
         case "family" | "type":
