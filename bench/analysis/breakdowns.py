@@ -15,8 +15,10 @@ from bench.analysis.views import View
 from bench.results.estimates import TABLE_DIGITS
 from bench.results.records import Nearest
 from bench.results.schema import Result
+from bench.scoring.counts import Integers
 
-LENGTH_EDGES = (1, 50, 100, 150, 200, 300, 400, 600, 1000, 1500, 2000, 3000, 5000)  # a task shows the bands that it has
+LENGTH_EDGES = (1, 50, 100, 150, 200, 300, 400, 600, 1000, 1500, 2000, 3000, 5000)  # where a band may start
+FEWEST_IN_A_BAND = 5
 IDENTITY_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 IDENTITY_BANDS = ("under 50 %", "50–60 %", "60–70 %", "70–80 %", "80–90 %", "90–100 %", "identical")
 SEEN = {True: "Family seen in training", False: "Family not seen", None: "Family unknown"}
@@ -43,13 +45,27 @@ def breakdown(board: Board, view: View, by: str, results: Sequence[Result] | Non
     return Breakdown(board, view, by, results, KINDS[by].means(board, view, results))
 
 
-def band_labels(edges: Sequence[int]) -> list[str]:
+def _length_bands(lengths: Integers) -> list[str]:
+    """Each RNA's band, such as "100–149". One with too few RNAs is joined to the next, or else to the one before."""
+    edges = [edge for edge in LENGTH_EDGES if edge <= lengths.max()]
+    starts = [max(edge for edge in edges if edge <= lengths.min())]
+    for edge in edges:
+        below, above = ((starts[-1] <= lengths) & (lengths < edge)).sum(), (lengths >= edge).sum()
+        if min(below, above) >= FEWEST_IN_A_BAND:
+            starts.append(edge)
+    end = next((edge for edge in LENGTH_EDGES if edge > lengths.max()), lengths.max() + 1)
+    labels = _band_labels([*starts, end])
+    return [labels[band] for band in np.searchsorted(starts, lengths, side="right") - 1]
+
+
+def _band_labels(edges: Sequence[int]) -> list[str]:
     return [*(f"{low}–{high - 1}" for low, high in pairwise(edges)), f"{edges[-1]} or more"]
 
 
 def _by_length(board: Board, view: View, results: Sequence[Result]) -> Means:
-    labels, bands = band_labels(LENGTH_EDGES), np.searchsorted(LENGTH_EDGES, board.counts["length"], side="right") - 1
-    return means_by_group(board, view, groups_of([labels[band] for band in bands], labels), results)
+    bands = _length_bands(lengths := board.counts["length"])
+    shortest_first = list(dict.fromkeys(bands[index] for index in lengths.argsort()))
+    return means_by_group(board, view, groups_of(bands, shortest_first), results)
 
 
 def _by_family(board: Board, view: View, results: Sequence[Result]) -> Means:
@@ -73,7 +89,7 @@ def _by_distance(board: Board, view: View, results: Sequence[Result]) -> Means:
         return {}
     means: Means = defaultdict(dict)
     for result in (one for one in results if one.distances and not one.partial):
-        for label, band in zip(band_labels([band.least for band in result.distances]), result.distances, strict=True):
+        for label, band in zip(_band_labels([band.least for band in result.distances]), result.distances, strict=True):
             if band.reference:
                 f1 = round(2 * band.correct / (band.reference + band.predicted), TABLE_DIGITS)
                 n = band.reference // result.run_count

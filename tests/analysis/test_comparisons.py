@@ -241,12 +241,12 @@ def test_a_breakdown_counts_the_rnas_with_no_prediction():
     assert not any("rnafold not_predicted" in row for row in rows)
 
 
-def test_long_rnas_get_bands_of_their_own(toy):
-    hairpin = "((((....))))"
-    write_table("toy.csv", [rna(hairpin + "." * size, name=f"r{size}") for size in (300, 500, 900, 1100, 1891)])
+def test_the_bands_of_length_fit_the_tasks_rnas():
+    lengths = [303, *[450] * 5, *[900] * 5, *[1100] * 5, 1903]
+    write_table("toy.csv", [rna("((((....))))".ljust(size, "."), name=f"r{n}") for n, size in enumerate(lengths)])
     run_config(TOY_TASK + 'split = "none"\n[models.truth]\nkind = "predictions"\npath = "toy.csv"\n')
     rows = json.loads(bench("table", "--by", "length", "--format", "json").out)
-    assert [row["length"] for row in rows] == ["300–399", "400–599", "600–999", "1000–1499", "1500–1999"]
+    assert [(row["length"], row["n"]) for row in rows] == [("300–599", 6), ("600–999", 5), ("1000–1999", 6)]
 
 
 def test_a_task_of_pseudoknots_has_the_f1_of_crossing_pairs_beside_its_headline():
