@@ -145,7 +145,8 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
         | cost_record(board, result)
         for result in in_order(board, view)
     ]
-    columns = [RANK, MODEL, score_column(view, carries=("n",), axis=score_axis(board, view)), *beside]
+    score = score_column(view, carries=("n",), axis=score_axis(board, view))
+    columns = [RANK, replace(MODEL, mark=LEAKED.mark), score, *beside]  # † by the name, where a phone shows it
     if view.unit == "rna" and board.has_families:
         heading, high = board.reworded("Interval by family"), ("family_ci_high",)
         columns.append(Column("family_ci_low", heading, "score", term="interval", carries=high, label="by family"))
@@ -165,7 +166,7 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
         notes.append(unpredicted_explained(view))
     return Table.of(
         records,
-        [*columns, TRAINED_ON, LEAKED, coverage, *cost_columns(records)],
+        [*columns, TRAINED_ON, replace(LEAKED, mark=""), coverage, *cost_columns(records)],
         f"{subject or board.label}: {view.label}, with 95 % intervals",
         notes=notes,
         **BY_LEAGUE,
