@@ -1,8 +1,8 @@
 """`bench audit` against another checkout of bench, and whether both give the same answer.
 
 train    6,000 random RNAs against 48,000, of which 600 hide a relative on either side of the rule
-task     the task's own audit for bpRNA's 13,419 RNAs in five folds
-million  TS0 against a million random sequences, in this checkout alone
+task     the task's own audit for bpRNA's 13,419 RNAs in five folds, or for the first --size of them
+ts0      TS0 against a million random sequences, or --size
 """
 
 import argparse
@@ -26,13 +26,14 @@ def drawn(count: int, dice: random.Random) -> list[str]:
     return ["".join(dice.choices("ACGU", k=dice.randint(*LENGTHS))) for _ in range(count)]
 
 
-def prepare(case: str, folder: Path) -> list[str]:
+def prepare(case: str, size: int | None, folder: Path) -> list[str]:
     """Write the case's files, and give the arguments of `bench audit`."""
     dice = random.Random(7)
     if case == "task":
-        (folder / "bench.toml").write_text('[tasks.large]\ndataset = "bprna"\nsplit = "kfold"\nfolds = 5\n')
+        config = '[tasks.large]\ndataset = "bprna"\nsplit = "kfold"\nfolds = 5\n'
+        (folder / "bench.toml").write_text(config + (f"test_size = {size}\n" if size else ""))
         return ["large"]
-    training = drawn(47_400 if case == "train" else 1_000_000, dice)
+    training = drawn(47_400 if case == "train" else size or 1_000_000, dice)
     if case == "train":
         test = drawn(6000, dice)
         training += [relative(sequence, dice) for sequence in test[::10]]
@@ -63,13 +64,14 @@ def audited(checkout: Path, folder: Path, arguments: list[str]) -> tuple[float, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("case", choices=("train", "task", "million"))
+    parser.add_argument("case", choices=("train", "task", "ts0"))
     parser.add_argument("other", type=Path, nargs="?", help="the other checkout")
     parser.add_argument("--data-dir", type=Path)
+    parser.add_argument("--size", type=int)
     parser.add_argument("--jobs", help="for this checkout")
     given = parser.parse_args()
     with TemporaryDirectory() as name:
-        arguments = prepare(given.case, Path(name))
+        arguments = prepare(given.case, given.size, Path(name))
         arguments += ["--data-dir", str(given.data_dir.resolve())] if given.data_dir else []
         ours, our_rows = audited(HERE, Path(name), arguments + (["--jobs", given.jobs] if given.jobs else []))
         if given.other:
