@@ -24,15 +24,12 @@ def long_form(rows: Means, name: str, field: str) -> list[dict[str, object]]:
     ]
 
 
-def page_table(found: Breakdown, filters: Filters | None = None) -> Table:
+def _page_table(found: Breakdown, filters: Filters | None) -> Table:
     """With `filters`, its rows lead to their RNAs, and js/breakdowns.js does the same for its cells."""
-    board, view, explorer = found.board, found.view, links.task_path(found.board, "rnas.html")
-    is_headline = view.scoring == board.headline.scoring
+    board, explorer = found.board, links.task_path(found.board, "rnas.html")
 
     def link(label: str, model: str | None) -> str | None:
-        if model or not filters:
-            return None
-        return links.with_state(explorer, **filters[label], **({} if is_headline else {"scoring": view.scoring}))
+        return None if model or not filters else links.with_state(explorer, **filters[label])
 
     table = breakdown_table([found], link)
     columns = [
@@ -44,12 +41,12 @@ def page_table(found: Breakdown, filters: Filters | None = None) -> Table:
 
 
 def breakdown_download(site: Writer, found: Breakdown, filters: Filters | None = None) -> Download:
-    """Write `page_table`'s files. Under the task's first scoring it also has a long form."""
-    board, view = found.board, found.view
+    """Write a breakdown's files. Under the task's first scoring it also has a long form."""
+    board, view, table = found.board, found.view, _page_table(found, filters)
     stem = links.task_path(board, f"tables/{view.field}-by-{found.by}")
     if view.scoring != board.headline.scoring:
-        return site.downloads(f"{stem}-{view.scoring}", page_table(found, filters))
-    download = site.downloads(stem, page_table(found, filters))
+        return site.downloads(f"{stem}-{view.scoring}", table)
+    download = site.downloads(stem, table)
     rows = long_form(found.means, found.by, view.field)
     site.long_form(links.task_path(board, f"tables/by-{found.by}"), rows, download)
     return download

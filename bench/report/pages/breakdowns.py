@@ -4,14 +4,13 @@ from bench.analysis.board import Board
 from bench.analysis.breakdowns import KNOTTED, Breakdown, breakdown
 from bench.analysis.groups import means_by_group
 from bench.analysis.views import View
-from bench.report.figures.heat import Filters, breakdown_download, long_form, page_table
+from bench.report.figures.heat import Filters, breakdown_download, long_form
 from bench.report.links import task_path
 from bench.report.writer import Download, Writer
-from bench.tables import Table
 from bench.tables.metrics import PSEUDOKNOT_RECALL, metrics_table
 
 MOST_FAMILIES_IN_ONE_TABLE = 30  # beyond this they get a search box, and a summary by type
-MOST_CELLS_TO_SAVE_AGAIN = 1500
+MOST_CELLS_IN_EACH_SCORING = 3000
 _PSEUDOKNOT_PRECISION = "bp_precision_crossing"
 
 
@@ -27,15 +26,15 @@ def _filters(found: Breakdown) -> Filters:
     return {}
 
 
-def _by_scoring(site: Writer, board: Board, by: str) -> dict[View, Download | Table]:
-    """Empty if the task has nothing to group by. A very large table is slow to write, so has files only once."""
-    tables: dict[View, Download | Table] = {}
+def _by_scoring(site: Writer, board: Board, by: str) -> dict[View, Download]:
+    """Empty if the task has nothing to group by. A very large table is slow to write, so it has only one scoring."""
+    tables = {}
     for scoring in board.task.scorings:
         found = breakdown(board, board.view(scoring), by)
-        if tables and len(found.means) * len(found.results) > MOST_CELLS_TO_SAVE_AGAIN:
-            tables[found.view] = page_table(found, _filters(found))
-        elif found.means:
+        if found.means:
             tables[found.view] = breakdown_download(site, found, _filters(found))
+        if len(found.means) * len(found.results) > MOST_CELLS_IN_EACH_SCORING:
+            break
     return tables
 
 
@@ -62,5 +61,5 @@ def write_breakdowns(site: Writer, board: Board) -> None:
         board=board,
         tables=tables,
         searchable=searchable,
-        pseudoknots_found=_pseudoknots_found(site, board, knots) if isinstance(knots, Download) else None,
+        pseudoknots_found=_pseudoknots_found(site, board, knots) if knots else None,
     )

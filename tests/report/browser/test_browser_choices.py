@@ -4,6 +4,9 @@ import pytest
 from playwright.sync_api import expect
 from sample import LEAKED
 
+from bench import build_site
+from bench.report.pages import breakdowns
+
 pytestmark = pytest.mark.xdist_group("site")
 
 
@@ -85,3 +88,11 @@ def test_a_models_table_by_family_stays_open_when_it_is_sorted_or_switched(visit
     page.locator("#families-1-one-hot-3-exact").get_by_role("button", name="Family").click()
     page.get_by_role("radio", name="Slip").check()
     expect(page.locator("#families-1-one-hot-3-slip th[aria-sort]")).to_be_visible()
+
+
+def test_a_very_large_breakdown_says_that_it_has_one_scoring(visit, crowded_results, monkeypatch):
+    monkeypatch.setattr(breakdowns, "MOST_CELLS_IN_EACH_SCORING", 400)
+    base = build_site(crowded_results, "site").parent.absolute().as_uri()
+    page = visit("tasks/own/breakdowns", {"scoring": "slip", "q": "tRNA"}, base)
+    expect(page.locator(".notice:visible")).to_contain_text("slip scoring does not apply to this large table")
+    expect(page.locator(".table:has(#by-family)")).to_contain_text("Each cell is exact F1", use_inner_text=True)
