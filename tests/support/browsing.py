@@ -55,8 +55,8 @@ def visit(browser, request):
         page.set_default_navigation_timeout(120_000)  # a busy machine is slow to load Plotly
         page.requested, page.problems = [], problems
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda dialog: problems.append(dialog))
         page.on("request", note_request)
         page.goto(f"{base}/{path}.html" + (f"#{urlencode(state, doseq=True)}" if state else ""))
         return page
