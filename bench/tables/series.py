@@ -33,12 +33,13 @@ def series_table(
             bounds = f"{prefix}ci_low", f"{prefix}ci_high"
             column = scores.setdefault(view.field, Column(view.field, view.metric.title, "score", interval=bounds))
             rows += [{"line": line} | _record(board, one, result, view, column) for result in results]
+    validated = any(row["validation_f1"] is not None for row in rows)
     in_folds = any(row["best_in_folds"] for row in rows)
     columns = [
         Column(along, along.capitalize(), "count", ascending=True, carries=("task", "series", "readout", *ALONG)),
         Column("model", "Result", "model", note="notes", mark="leak_mark"),
         *scores.values(),
-        *([Column("validation_f1", "Validation F1", "score")] if any(row["validation_f1"] for row in rows) else []),
+        *([Column("validation_f1", "Validation F1", "score")] if validated else []),
         *([Column("best_in_folds", "Best in folds")] if in_folds else []),
         Column("listed_as", "On the leaderboard as"),
     ]

@@ -106,6 +106,11 @@ def test_checkpoints_with_layers_have_one_best_and_a_line_for_each_of_the_other(
     assert ["m, layer 2" in group.title for group in table.groups] == [True, False]
 
 
+def test_a_validation_f1_of_0_is_shown():
+    board = Board("atlas", [layer(None, 0.0, step=1)])
+    assert series_table({board: board.series}, "step").data_frame().validation_f1.tolist() == [0]
+
+
 def test_bench_table_gives_every_layer_of_a_series():
     chosen = "table", "--results", ROOT / "results", "--task", "atlas", "--format", "json"
     rows = json.loads(bench(*chosen, "--model", "rnafm-untrained", "--by", "layer").out)
