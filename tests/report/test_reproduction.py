@@ -99,14 +99,14 @@ def essence(result):
 
 
 def assert_reproduced(*options):
-    """Follows the page's instructions for the one result in results/, starting from an empty folder of results."""
-    (original,) = api.load_results()
+    """Follows the page's instructions for the result in results/, starting from an empty folder of results."""
+    originals = api.load_results()
+    original = max(originals, key=lambda one: bool(one.model.readout))  # with_bases comes beside the standard probe
     shutil.rmtree("results")
     config, command = reproduction(original)
     write("bench.toml", config)
     bench(*shlex.split(command)[1:], *options)
-    (again,) = api.load_results()
-    assert essence(again) == essence(original)
+    assert list(map(essence, api.load_results())) == list(map(essence, originals))
 
 
 def test_every_kind_is_tried():
