@@ -128,7 +128,7 @@ def _table(gains: Gains, caption: str) -> Table:
         parts = "gain", "ci_low", "ci_high", "p", "scores", "mark"
         key, low, high, p, scores, mark = (f"{board.name} {part}" for part in parts)
         heading: dict[str, Any] = {"heading_key": board.name, "heading_link": links.task_path(board)}
-        heading["subheading"] = board.headline.metric.short
+        heading["subheading"] = f"gain in {board.headline.metric.short}"
         column = Column(key, board.label, "signed", interval=(low, high), p=p, note=scores, mark=mark, **heading)
         columns.append(column)
         for gain in some:

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup, escape
 
 from bench.analysis.board import Board
-from bench.analysis.ranking import LEAGUES, comparable
+from bench.analysis.ranking import comparable
 from bench.analysis.recommendations import Objection, Question, Recommendation, answers, relatives
 from bench.analysis.views import View
 from bench.report.sections import names
@@ -16,6 +16,7 @@ from bench.report.sections.findings import Finding, in_these_runs
 from bench.report.sections.reproduction import fold_command
 from bench.results.schema import Result
 from bench.wording.numbers import counted, gap, listing, number, p_clause
+from bench.wording.ranks import LEAGUES
 from bench.wording.verdicts import all_cautions, describe, model_cautions, pair_cautions
 
 FEW_TASKS = 3  # a site with no more says who leads on each
@@ -109,15 +110,21 @@ def _cautions(answer: Recommendation) -> list[str]:
     return [escape(line) for line in dict.fromkeys(cautions)]
 
 
-def leads(boards: Sequence[Board]) -> dict[Board, list[Finding]]:
-    """Who leads, and whether that is real, on each task of a small site, and wherever a user's own work is."""
+def leads(boards: Sequence[Board]) -> dict[Board, dict[str, Finding]]:
+    """Who leads, and whether that is real, on each task of a small site, and wherever a user's own work is.
+
+    A task with several leagues has a finding under the heading of each, unless it has just two models to compare.
+    """
     found = {}
     for board in boards:
         own = not board.task.built_in or not all(one.model.built_in for one in board.listed)
         if board.ranked and (own or len(boards) <= FEW_TASKS):
-            contested = [results for name in LEAGUES if len(results := board.in_league(name)) > 1]
-            alike = [one for one in board.ranked if comparable(one, board.ranked[0])]
-            found[board] = [_lead(board, results) for results in contested or [alike[:2]]]
+            leagues = {heading: results for name, heading in LEAGUES.items() if (results := board.in_league(name))}
+            if len(leagues) == 1:
+                leagues = {"": leagues.popitem()[1]}
+            elif len(board.ranked) == 2 and comparable(*board.ranked):
+                leagues = {"": board.ranked}
+            found[board] = {heading: _lead(board, results) for heading, results in leagues.items()}
     return found
 
 
@@ -126,7 +133,7 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
     view, (first, *others) = board.ranked_by(results[0], board.headline), results
     score = f"{view.metric.short} {number(board.score(first, view))}"
     if not others:
-        text = f"{names.model(board, first)} scores {score}. There is no model to compare it with."
+        text = f"{names.model(board, first)} scores {score}. No other model of its kind is ranked there."
         return Finding(Markup(text), all_cautions(board, first, first.model.label))
     second = others[0]
     called = first.model.label, second.model.label
@@ -144,10 +151,10 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
         sentences.append("<strong>The lead is more than chance, but may come from training on test RNAs.</strong>")
     else:
         sentences.append(f"<strong>The lead is real{in_these_runs([(board, first), (board, second)])}.</strong>")
-    for place in places[1:] if first.model.built_in else ():  # a user's model, among those that come with bench
-        if not place.result.model.built_in:
-            its_score = number(board.score(place.result, view))
-            sentences.append(f"{names.model(board, place.result)} ranks {place.rank} of {place.of}, with {its_score}.")
+    own = next((place for place in places if not place.result.model.built_in), None)
+    if own and first.model.built_in and own.result is not second:  # a user's best, among those that come with bench
+        its_score = number(board.score(own.result, view))
+        sentences.append(f"{names.model(board, own.result)} ranks {own.rank} of {own.of}, with {its_score}.")
     cautions = [f"The difference between the first two is {gap(test.difference)}, {p_clause(test.corrected_p)}."]
     if by_family := verdict.by_family:
         few = "These RNAs fall into few families of related RNAs, so the test is very cautious. With each family"

@@ -44,16 +44,23 @@ def side_by_side(results: Iterable[tuple[Board, Result]]) -> Readings | None:
     rows: dict[tuple[str, ...], dict[str, Any]] = {}
     for board, result in results:
         found = readings(result, board.results)
+        if len({_depth(found[name]) for name in found.keys() - {"dependency"}}) > 1:  # probes of different layers
+            del found["probe" if result.model.readout == "with-bases" else "with-bases"]
         if found.keys() - {"probe"} and board.task.truth == "pairs":
             rows.setdefault((board.name, *sorted(one.model.name for one in found.values())), _row(board, found))
     if not rows:
         return None
     columns = [one for one in _SCORES.values() if any(one.key in row for row in rows.values())]
     sentences = [row["disagreement"] for row in rows.values() if row["disagreement"]]
-    meanings = dict.fromkeys(row["meaning"] for row in rows.values() if row["disagreement"]) or [_IN_GENERAL]
-    sentences += [*meanings, *([_WITH_BASES] if _SCORES["with-bases"] in columns else [])]
+    sentences += dict.fromkeys(row["meaning"] for row in rows.values() if row["disagreement"])
+    sentences += [_IN_GENERAL] * (_SCORES["dependency"] in columns and not sentences)
+    sentences += [_WITH_BASES] * (_SCORES["with-bases"] in columns)
     table = Table.of(rows.values(), [Column("model", "Model", "model"), *columns], "The readings", group="task")
     return Readings(table, sentences)
+
+
+def _depth(result: Result) -> int | None:
+    return encoder.last_layer - encoder.layer if (encoder := result.model.encoder) else None
 
 
 def _row(board: Board, found: dict[str, Result]) -> dict[str, Any]:
