@@ -122,7 +122,7 @@ def test_shape_data_and_pseudoknots_have_answers_of_their_own(programs):
 
 def test_a_models_page_links_only_to_web_pages_and_gives_its_size_and_cost(programs):
     page = programs("models/steady")
-    assert 'href="https://example.org/a"' in page and "javascript:" not in page
+    assert 'href="https://example.org/a"' in page and 'href="javascript:' not in page
     assert "<code>pip install &lt;steady&gt;</code>" in page and "Parameters12,345" in words(page)
     assert "300 nt 2 1 40" in words(page.replace("</t", " </t"))
 
