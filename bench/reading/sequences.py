@@ -86,7 +86,8 @@ def _in_file(document: Document) -> Iterable[Named]:
         return (row for alignment in alignments for row in alignment.rows.items())
     if ct.recognise(start) or bpseq.recognise(start) or st.recognise(start):
         records = [entry[0] for entry in entries(parsing.parse(file, document.options).records)]
-        without_faulty([record for record in records if not record.sequence], None, "")
+        # In numbered rows, a fault may have cut the sequence short.
+        without_faulty([one for one in records if not (one.sequence and st.recognise(start))], None, "")
         by_file = file.contained and len(records) == 1
         return ((file.path.stem if by_file else record.id, record.sequence or "") for record in records)
     if seq := _RNASTRUCTURE_SEQ.fullmatch(opening):

@@ -45,8 +45,10 @@ def test_bad_records_are_counted_or_left_out(name):
 def test_a_bad_file_in_a_folder_is_left_out_by_its_name():
     write("in/good.ct", CT.format("title"))
     write("in/bad.ct", CT.format("title") + RECORDS["short.ct"][1].format("next"))
+    write("in/cut.bpseq", TOY.rows("bpseq").replace("G 17", "G"))
     left_out = []
-    assert [one.id for one in read("in", left_out=left_out)] == ["good"] and [one.id for one in left_out] == ["bad"]
+    assert [one.id for one in read("in", left_out=left_out)] == ["good"]
+    assert [one.id for one in left_out] == ["bad", "cut"]
 
 
 def test_records_are_not_all_left_out():

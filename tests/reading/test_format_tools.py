@@ -153,6 +153,7 @@ TABLES = {
     "partners.csv": FRAME.assign(pairs=[list(RNA.ptable(t.right))[1:] for t in TOYS]).to_csv(),
     "pair tables.json": FRAME.assign(pairs=[list(RNA.ptable(t.right)) for t in TOYS]).to_json(),
     "from zero.csv": FRAME.assign(pairs=[np.array(list(RNA.ptable(t.right))[1:]) - 1 for t in TOYS]).to_csv(),
+    "fenced.csv": f"```csv\n{BRACKETS.to_csv(index=False)}```\n",
     "printed.txt": BRACKETS.to_string(),
     "markdown.txt": "| id | structure |\n|:---|:---|\n" + "".join(f"| {t.id} | {t.right} |\n" for t in TOYS),
 }

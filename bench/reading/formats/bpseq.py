@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bench.errors import UserError
 from bench.reading.file import Document
 from bench.reading.formats.partners import NumberedRows, partner_record, runs
-from bench.reading.record import Record, place
+from bench.reading.record import Record, faulty, place
 
 _MORE = r"(?:[ \t]+(?:-?\d*\.\d\S*|#.*))*"  # a probability or a remark; a further whole number might be a partner
 _ROW = re.compile(rf"(\d{{1,9}})\s+(\S)\s+(-?\d{{1,9}}){_MORE}")
@@ -20,8 +20,12 @@ def recognise(document: Document) -> bool:
 
 def parse(document: Document) -> Iterator[Record]:
     found = runs(document.text, _ROW)
-    for run in found:
-        _refuse_broken_rows(run, document.label, after_rows=run is not found[0])
+    if broken := [number for run in found for number in _broken_rows(run, after_rows=run is not found[0])]:
+        record = faulty("", place(document.label, broken[0]), "expected a position, a base and a partner")
+        if sum(run.rows[0][1] == 1 for run in found if run.rows) > 1:  # it could belong to either of two records
+            raise UserError(record.fault)
+        yield record
+        return
     found = [run for run in found if run.rows]
     if not found:
         raise UserError(f"{document.label}: no BPSEQ lines (a position, a base and a partner)")
@@ -35,11 +39,11 @@ def parse(document: Document) -> Iterator[Record]:
         yield record
 
 
-def _refuse_broken_rows(run: NumberedRows, file: str, *, after_rows: bool) -> None:
+def _broken_rows(run: NumberedRows, *, after_rows: bool) -> Iterator[int]:
     for number, line in run.heading:
         fields = line.split()
         if fields[0].isdigit() and (after_rows or len(fields) <= 3):
-            raise UserError(f"{place(file, number)}: expected a position, a base and a partner")
+            yield number
 
 
 def _hint(run: NumberedRows) -> str:

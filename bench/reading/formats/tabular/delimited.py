@@ -25,7 +25,7 @@ from bench.reading.record import place
 
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
-_RULE = re.compile(r":?-{3,}:?")  # under a Markdown table's header
+_RULE = re.compile(r":?-{3,}:?|```\w*")  # under a Markdown table's header, or around a block of code
 
 csv.field_size_limit(2**31 - 1)  # the default refuses a long RNA's pair list
 
