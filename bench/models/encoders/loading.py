@@ -33,6 +33,9 @@ class Loader:
     def pretrained(self, dtype: Any) -> Any:
         with self._transformers() as transformers:
             model, loading = self._from_files(self._auto_class(transformers), dtype=dtype, output_loading_info=True)
+        if "lm_head.decoder.bias" in loading["missing_keys"] and hasattr(model.lm_head, "bias"):
+            model.lm_head.decoder.bias = model.lm_head.bias  # RiNALMo saves it under only one of its two names
+            loading["missing_keys"].remove("lm_head.decoder.bias")
         unused = "pooler" if self.with_head else r"pooler|^decoder\."  # no output that we read passes through these
         if missing := sorted(key for key in loading["missing_keys"] if not re.search(unused, key)):
             lacks = f"the checkpoint lacks {len(missing)} {'masked-LM' if self.with_head else 'encoder'} weights"

@@ -37,6 +37,7 @@ def test_the_map_of_each_built_in_architecture(architecture):
     sizes = {"initializer_range": 0.3} | ({"multiple": 8} if architecture == "RnaBert" else {})
     encoder, tokenizer = save_checkpoint("checkpoint", architecture, **sizes)
     network = transformers.AutoModelForMaskedLM.from_config(encoder.config).eval()
+    network.lm_head.bias.data.normal_()
     network.save_pretrained("checkpoint")
 
     @torch.no_grad()

@@ -245,7 +245,7 @@ def test_the_forecast_grows_with_the_work(monkeypatch):
     elsewhere = make_models("rnafm-untrained", {"layer": 12, "device": "cpu:0"})["rnafm-untrained"].forecast(rnas)
     assert "On cpu:0, about 2.3 h for a fold's two passes" in elsewhere[1]
     (mapped,) = make_models("rnafm-untrained-dependency", {}).values()
-    assert "On 4 cores, about 1.7 h for the 6,010 passes" in mapped.forecast(rnas[:10])[1]
+    assert "On 4 cores, about 102 min for the 6,010 passes" in mapped.forecast(rnas[:10])[1]
     assert "512.0 MB" in last[2]  # 200,000 bases, 640 wide
     assert "332.8 MB" in swept[2] and "42.6 MB" in swept[2]  # 13 layers, 32 wide; and their 640 x 640 sums
 
