@@ -16,8 +16,9 @@ from bench.results.schema import Result
 Relatives = Literal["seen", "unseen"]
 # The reader has only the sequence, a relative's structure, SHAPE data, an RNA with a pseudoknot, or a long one.
 Question = Literal["unseen", "seen", "shape", "pseudoknots", "long-rnas"]
-Objection = Literal["leaked", "imported", "trained"]
+Objection = Literal["leaked", "imported", "trained", "incomplete"]
 
+MOST_UNANSWERED = 0.1  # of a task's RNAs; beyond it a score says more of a model's reach than of its accuracy
 LEAST_KEPT = 0.25  # of a task's RNAs, when the leaked ones are left out
 
 
@@ -28,7 +29,7 @@ class Recommendation:
     rivals: list[Result]  # the other programs that could have been the answer
     tied: list[Result]  # those of them that the paired test does not tell from it
     passed_over: dict[Objection, Result]  # for each objection, the best model that scores higher
-    beaten_on: dict[Board, Result]  # the question's other tasks on which a rival is significantly better
+    beaten_on: dict[Board, list[Result]]  # the question's other tasks, with the rivals that are significantly better
 
 
 def has_real_structures(board: Board) -> bool:
@@ -71,6 +72,10 @@ def was_live(result: Result) -> bool:
 def cannot_fold(result: Result) -> Objection | None:
     """Why `bench fold` could not run this predictor."""
     return "imported" if is_imported(result) or was_live(result) else "trained" if result.training else None
+
+
+def is_incomplete(board: Board, result: Result) -> bool:
+    return board.unanswered(result) > MOST_UNANSWERED * len(board.ids)
 
 
 def without_leaks(board: Board, league: str = "predictor") -> Board:
@@ -119,7 +124,9 @@ def _contenders(question: Question, board: Board) -> list[Result]:
 
 def _objection(board: Board, result: Result) -> Objection | None:
     """Why it cannot be an answer."""
-    return "leaked" if _leaks(board, result) or board.exposure(result).trained_on_test_rnas else cannot_fold(result)
+    if _leaks(board, result) or board.exposure(result).trained_on_test_rnas:
+        return "leaked"
+    return cannot_fold(result) or ("incomplete" if is_incomplete(board, result) else None)
 
 
 def _candidates(question: Question, board: Board) -> list[Result]:
@@ -161,10 +168,8 @@ def _told_apart(board: Board, result: Result, other: Result) -> bool:
     return board.against(result, board.headline)[other.model.name].significant
 
 
-def _better_than(result: Result, board: Board, candidates: list[Result]) -> Result | None:
-    """The best of the candidates that are significantly better there."""
+def _better_than(result: Result, board: Board, candidates: list[Result]) -> list[Result]:
+    """The candidates that are significantly better there."""
     there = by_name(candidates).get(result.model.name)
-    if there is None:
-        return None
     above = takewhile(lambda one: one is not there, candidates)
-    return next((one for one in above if _told_apart(board, there, one)), None)
+    return [one for one in above if _told_apart(board, there, one)] if there else []

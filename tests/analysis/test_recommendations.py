@@ -70,8 +70,8 @@ def test_an_answer_keeps_its_exceptions(committed):
     larger.task = larger.task.model_copy(update={"split": "family"})
     answer = answers([new, larger])["unseen"]
     assert stats.ttest_rel(*(one.families.f1 for one in new.ranked)).pvalue < 0.05
-    beaten_on = {board.name: better.model.name for board, better in answer.beaten_on.items()}
-    assert answer.result.model.name == "mxfold2" and beaten_on == {"bprna-new": "rnafold"}
+    beaten_on = {board.name: [one.model.name for one in better] for board, better in answer.beaten_on.items()}
+    assert answer.result.model.name == "mxfold2" and beaten_on == {"bprna-new": ["rnafold"]}
 
 
 def test_where_no_task_speaks_of_relatives_there_is_one_answer(committed):

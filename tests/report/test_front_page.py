@@ -123,7 +123,7 @@ def test_the_answer_for_a_new_rna_gives_single_rnas_scores_a_command_and_what_it
     (stored,) = (one for one in load_results(project / "results") if (one.task.name, one.model.name) == ("apart", best))
     low, typical, high = stored.frame()["bp_f1"].quantile([0.1, 0.5, 0.9])
     said = answer(html(project, "index"), "unseen")
-    assert said.startswith(f"You have only the sequence {titles[best]} from its makers")
+    assert said.startswith(f"You have only the sequence {titles[best]} ") and "From its makers" in said
     assert f"A typical RNA gets F1 {typical:.2f}; the middle 80 % get {low:.2f} to {high:.2f}." in said
     assert f"bench fold rna.fa --model {best} " in said and f"its lead over {titles[other]} may be chance" in said
     assert "cheat† has a mean of 1.00, but its training data holds some of these RNAs." in said

@@ -100,7 +100,7 @@ def programs(tmp_path_factory):
 
 def test_an_answer_rests_on_the_rnas_that_did_not_leak_and_on_the_sequence_alone(programs):
     said = section(programs("index"), "answer-unseen")
-    assert said.startswith("You have only the sequence steady from its makers")
+    assert said.startswith("You have only the sequence steady From its makers")
     assert f"the middle 80 % get {10 / 15:.2f} to {12 / 16:.2f}" in said and "probed" not in said
     assert "Tested on 12 RNAs" in said and "without 12 that leaked" in said and "by more than chance" in said
 
@@ -111,6 +111,15 @@ def test_a_leader_that_trained_on_test_rnas_has_no_real_lead():
     run_config(TASK + imported("a", lambda _: 9, 'training_sequences = "train.fa"') + imported("b", lambda at: at % 3))
     said = words(build_site().read_text())
     assert "a† leads" in said and "may come from training on test RNAs" in said and "The lead is real" not in said
+
+
+def test_a_program_that_skips_many_rnas_is_no_answer_and_its_cell_says_so():
+    write_table("mine.csv", RNAS)
+    write("known_programs.py", PROGRAM)
+    longest = sorted(len(rna.sequence) for rna in RNAS)[17]
+    run_config(TASK + f'[models.short]\nkind = "python"\nobject = "known_programs:steady"\nmax_length = {longest}')
+    page = build_site().read_text()
+    assert 'id="answer-' not in page and f"{sum(len(rna.sequence) > longest for rna in RNAS)} not predicted" in page
 
 
 def test_shape_data_and_pseudoknots_have_answers_of_their_own(programs):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from bench.analysis.board import Board
+from bench.analysis.recommendations import is_incomplete
 from bench.report.figures.labels import MARK_KEY, distinct_labels
 from bench.report.figures.named_plot import Named, NamedPlot
 from bench.wording.numbers import number, rough
@@ -13,7 +14,7 @@ from bench.wording.training import mark
 
 def cost_plot(board: Board) -> NamedPlot | None:
     """Times are for the measured length that is nearest to the task's median. None with fewer than two programs."""
-    programs = board.in_league("predictor")
+    programs = [one for one in board.in_league("predictor") if not is_incomplete(board, one)]
     timed = {one.model.name: cost for one in programs if (cost := board.cost(one))}
     lengths, usual = {n for cost in timed.values() for n in cost.lengths}, np.median(board.counts["length"])
     length = min(sorted(lengths), key=lambda n: abs(math.log(n / usual)), default=0)

@@ -1,6 +1,5 @@
 """The front page's answers in words: what to fold with, and who leads on a user's own tasks."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from bench.report.sections import names
 from bench.report.sections.findings import Finding, in_these_runs
 from bench.report.sections.reproduction import fold_command
 from bench.results.schema import Result
-from bench.wording.numbers import counted, gap, listing, number, p_clause
+from bench.wording.numbers import counted, gap, number, p_clause
 from bench.wording.ranks import LEAGUES
 from bench.wording.verdicts import all_cautions, describe, model_cautions, pair_cautions
 
@@ -32,6 +31,7 @@ _OBJECTIONS: dict[Objection, str] = {
     "leaked": "its training data holds some of these RNAs",
     "imported": "bench has only its predictions, and cannot run it for you",
     "trained": "it has to be trained first",
+    "incomplete": "it gave no structure for many of these RNAs",
 }
 _RELATIVES = {"unseen": ", with no relatives in training", "seen": ", most with relatives in training", None: ""}
 
@@ -93,19 +93,16 @@ def _particulars(key: Question, answer: Recommendation) -> Iterator[str]:
 
 
 def _exceptions(answer: Recommendation) -> Iterator[str]:
-    board, where = answer.board, defaultdict(list)
+    board = answer.board
     for other, better in answer.beaten_on.items():
-        where[names.model(other, better), in_these_runs([(other, better), (other, answer.result)])].append(
-            names.task_key(other)
-        )
-    for (name, runs), tasks in where.items():
-        yield f"On {listing(tasks)}, {name} beats it by more than chance{runs}."
+        beat, runs = "beat" if better[1:] else "beats", in_these_runs((other, one) for one in (answer.result, *better))
+        yield f"On {names.task_key(other)}, {names.models(other, better)} {beat} it by more than chance{runs}."
     for objection, one in answer.passed_over.items():
         yield f"{names.model(board, one)} has a mean of {_mean(board, one)}, but {_OBJECTIONS[objection]}."
 
 
 def _cautions(answer: Recommendation) -> list[str]:
-    named = [(answer.board, answer.result), *answer.beaten_on.items()]
+    named = [(answer.board, answer.result), *((board, better[0]) for board, better in answer.beaten_on.items())]
     cautions = (line for board, one in named for line in model_cautions(board, one, one.model.label))
     return [escape(line) for line in dict.fromkeys(cautions)]
 

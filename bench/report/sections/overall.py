@@ -1,13 +1,13 @@
 """The site's tables of models by tasks: the front page's short one, and the Models page's full one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from bench.analysis.board import Board
 from bench.analysis.contest import by_name
-from bench.analysis.recommendations import copies, evidence, is_imported, relatives
+from bench.analysis.recommendations import copies, evidence, is_imported, is_incomplete, relatives
 from bench.report import links
 from bench.results.schema import Result
 from bench.tables import Column, Table
@@ -15,7 +15,6 @@ from bench.tables.cost import TIME, TYPICAL_LENGTH, cost_record
 from bench.tables.leaderboard import BY_LEAGUE, MODEL
 from bench.tables.matrix import ModelsByTasks, TaskColumn
 from bench.wording import ranks, training
-from bench.wording.notes import roles_explained
 
 MOST_TASKS = 6  # in the short table
 MOST_EMPTY = 0.15  # of its cells
@@ -35,9 +34,10 @@ KINDS = {  # of model
     "inputs": "With more than the sequence",
     "probe": "Frozen inputs to a small trained network",
 }
+_MODEL = replace(MODEL, note="", tag="", carries=(*MODEL.carries, MODEL.tag))  # a role is explained on a leaderboard
 _DOWN_A_COLUMN = "Tasks differ in their RNAs and in how they average, so compare down a column only."
 _CORRELATION = "r is the correlation between being predicted unpaired and reacting with a chemical probe."
-_MARK_NOTE = f"{training.MARK} Its training data holds some of the test RNAs, so the score may be too high."
+_MARK_NOTE = f"{training.MARK} It trained on over 1 % of the test RNAs, or on an unknown number: it may score too high."
 
 
 def topic(board: Board) -> str:
@@ -65,11 +65,17 @@ def _evidence(board: Board, result: Result) -> str:
 def _matrix(boards: Sequence[Board], *, intervals: bool = False) -> tuple[list[dict[str, Any]], list[Column]]:
     """The rows, each with its model's kind and cost, and a column for each task."""
     tasks = [TaskColumn(board, board.headline, board.listed) for board in boards]
-    about = {one.model.name: {"kind": _kind(one)} | cost_record(board, one) for board in boards for one in board.listed}
-    columns = [
-        replace(task.column(intervals=intervals), kind="heat", heading_key=one.name, heading_link=links.task_path(one))
-        for task, one in zip(tasks, boards, strict=True)
-    ]
+    about: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    columns = []
+    for task, board in zip(tasks, boards, strict=True):
+        missing = {one.model.name: board.unanswered(one) for one in board.listed if is_incomplete(board, one)}
+        key = task.key("not_predicted")
+        for one in board.listed:
+            about[one.model.name] |= {"kind": _kind(one), key: missing.get(one.model.name)} | cost_record(board, one)
+        heading: dict[str, Any] = {"heading_key": board.name, "heading_link": links.task_path(board)}
+        columns.append(
+            replace(task.column(intervals=intervals), kind="heat", unpredicted=key if missing else "", **heading)
+        )
     return [row | about[row["model"]] for row in ModelsByTasks(tasks, _evidence).records()], columns
 
 
@@ -82,11 +88,11 @@ def _notes(boards: Sequence[Board], rows: Sequence[dict[str, Any]], columns: Seq
 
 def full_table(boards: Sequence[Board], *, intervals: bool = False) -> Table:
     rows, columns = _matrix(boards, intervals=intervals)
-    model = replace(MODEL, note="description" if intervals else "")
+    model = replace(_MODEL, note="description" if intervals else "")
     caption = "Each model’s score on each task" + (", with 95 % intervals" if intervals else "")
     computed = ((board.label, board.task.references_from) for board in boards if board.task.references_from)
     notes = [ranks.RANKING, *(f"On {task}, a model built on {maker} has no rank." for task, maker in computed)]
-    notes += [*roles_explained([one for board in boards for one in board.listed]), *_notes(boards, rows, columns)]
+    notes += _notes(boards, rows, columns)
     return Table.of(rows, [model, *columns], caption, notes=notes, one_page=not intervals, **BY_LEAGUE)
 
 
@@ -122,7 +128,7 @@ def short_table(boards: Sequence[Board]) -> Table:
         kept.pop()
     kept.sort(key=lambda row: (list(KINDS).index(row["kind"]), -(row.get(columns[0].key) or 0)))
     notes = _notes(shown, kept, columns) + ([f"Time is processor time for {TYPICAL_LENGTH} nt."] if timed else [])
-    columns = [replace(MODEL, note="", tag=""), *columns]
+    columns = [_MODEL, *columns]
     return Table.of(kept, columns, "The main results", notes=notes, one_page=True, group="kind", group_titles=KINDS)
 
 
