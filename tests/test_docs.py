@@ -19,6 +19,7 @@ PAGES = {
     "models/dataset.md": ["copy-or-fold", "one-hot-3", "rnafold"],
     "evaluate.md": ["copy-nearest", "copy-or-fold", "mine", "rnafold"],
     "leakage.md": [],
+    "fold.md": [],
     "python.md": ["one-pair"],
     "training-loop.md": ["pair-net"],
 }

@@ -143,18 +143,19 @@ def _check_needs(models: dict[str, Model], given: Mapping[str, Path]) -> None:
 
 def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
     named: Iterable[tuple[Any, str]]
+    as_text = isinstance(rnas, str) and "".join(rnas.split()).isalpha() and not os.path.exists(rnas)
     if isinstance(rnas, Mapping):
         named = rnas.items()
     elif not isinstance(rnas, str | os.PathLike):
         named = ((f"rna{number}", sequence) for number, sequence in enumerate(rnas, 1))
-    elif isinstance(rnas, str) and "".join(rnas.split()).isalpha() and not os.path.exists(rnas):
-        named = [("rna", rnas)]
+    elif as_text:
+        named = [("rna", str(rnas))]
     else:
         named = ((query.id, query.sequence) for query in read_sequences(Path(rnas)))
     queries, seen = [], Counter[str]()
     for name, sequence in named:
         seen[name] += 1
-        with located(f"{sequence[:20]!r} is no file, and no RNA" if sequence is rnas else f"id {name!r}"):
+        with located(f"{sequence[:20]!r} is no file, and no RNA" if as_text else f"id {name!r}"):
             bases = clean_sequence("".join(sequence.split()))
         queries.append(Query(f"{name}" if seen[name] == 1 else f"{name}#{seen[name]}", bases))
     if not queries or not all(query.sequence for query in queries):

@@ -72,7 +72,7 @@ class Command(Installed, Call):
     def terms(self) -> Terms:
         """The built-in programs read nothing but their own environment and what their arguments name."""
         if any(self.command == table.get("command") for table in built_in_models().values()):
-            return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=2500)
+            return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=5000)
         return super().terms()
 
     def _fingerprint_of(self, *commands: list[str] | None) -> str:
