@@ -19,7 +19,7 @@ BASES_IN_A_BATCH = {"pairs": 60_000, "reactivity": 15_000}  # the explorer loads
 
 def deflated(value: object) -> bytes:
     """As JSON, with null for NaN."""
-    return zlib.compress(to_json(value, inf_nan_mode="null"), 1)
+    return zlib.compress(to_json(value, inf_nan_mode="null"), 4)  # a higher level takes twice as long
 
 
 class Structures:

@@ -11,7 +11,14 @@ from bench.report.writer import Download, Writer
 from bench.tables import Table
 from bench.tables.breakdown import breakdown_table
 
+MOST_CELLS = 1500
+
 Filters = Mapping[str, Mapping[str, str]]  # by a row's label: what shows its RNAs in the explorer
+
+
+def is_large(found: Breakdown) -> bool:
+    """Too heavy to write more than once."""
+    return len(found.means) * len(found.results) > MOST_CELLS
 
 
 def long_form(rows: Means, name: str, field: str) -> list[dict[str, object]]:
@@ -41,14 +48,14 @@ def _page_table(found: Breakdown, filters: Filters | None) -> Table:
 
 
 def breakdown_download(site: Writer, found: Breakdown, filters: Filters | None = None) -> Download:
-    """Write a breakdown's files. Under the task's first scoring it also has a long form."""
+    """Write its files. Under the first scoring it also has a long form, which is all that a large one has."""
     board, view, table = found.board, found.view, _page_table(found, filters)
     stem = links.task_path(board, f"tables/{view.field}-by-{found.by}")
     if view.scoring != board.headline.scoring:
         return site.downloads(f"{stem}-{view.scoring}", table)
-    download = site.downloads(stem, table)
-    rows = long_form(found.means, found.by, view.field)
-    site.long_form(links.task_path(board, f"tables/by-{found.by}"), rows, download)
+    long_stem = links.task_path(board, f"tables/by-{found.by}")
+    download = site.downloads(long_stem if is_large(found) else stem, table)
+    site.long_form(long_stem, long_form(found.means, found.by, view.field), download)
     return download
 
 

@@ -4,13 +4,12 @@ from bench.analysis.board import Board
 from bench.analysis.breakdowns import KNOTTED, Breakdown, breakdown
 from bench.analysis.groups import means_by_group
 from bench.analysis.views import View
-from bench.report.figures.heat import Filters, breakdown_download, long_form
+from bench.report.figures.heat import Filters, breakdown_download, is_large, long_form
 from bench.report.links import task_path
 from bench.report.writer import Download, Writer
 from bench.tables.metrics import PSEUDOKNOT_RECALL, metrics_table
 
 MOST_FAMILIES_IN_ONE_TABLE = 30  # beyond this they get a search box, and a summary by type
-MOST_CELLS_IN_EACH_SCORING = 3000
 _PSEUDOKNOT_PRECISION = "bp_precision_crossing"
 
 
@@ -27,13 +26,13 @@ def _filters(found: Breakdown) -> Filters:
 
 
 def _by_scoring(site: Writer, board: Board, by: str) -> dict[View, Download]:
-    """Empty if the task has nothing to group by. A very large table is slow to write, so it has only one scoring."""
+    """Empty if the task has nothing to group by. A large table has only one scoring."""
     tables = {}
     for scoring in board.task.scorings:
         found = breakdown(board, board.view(scoring), by)
         if found.means:
             tables[found.view] = breakdown_download(site, found, _filters(found))
-        if len(found.means) * len(found.results) > MOST_CELLS_IN_EACH_SCORING:
+        if is_large(found):
             break
     return tables
 

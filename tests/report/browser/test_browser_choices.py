@@ -1,11 +1,14 @@
 """A reader's choices follow from page to page, in a real browser."""
 
+import json
+
 import pytest
+from browsing import save
 from playwright.sync_api import expect
 from sample import LEAKED
 
 from bench import build_site
-from bench.report.pages import breakdowns
+from bench.report.figures import heat
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -91,8 +94,10 @@ def test_a_models_table_by_family_stays_open_when_it_is_sorted_or_switched(visit
 
 
 def test_a_very_large_breakdown_says_that_it_has_one_scoring(visit, crowded_results, monkeypatch):
-    monkeypatch.setattr(breakdowns, "MOST_CELLS_IN_EACH_SCORING", 400)
+    monkeypatch.setattr(heat, "MOST_CELLS", 400)
     base = build_site(crowded_results, "site").parent.absolute().as_uri()
     page = visit("tasks/own/breakdowns", {"scoring": "slip", "q": "tRNA"}, base)
     expect(page.locator(".notice:visible")).to_contain_text("slip scoring does not apply to this large table")
     expect(page.locator(".table:has(#by-family)")).to_contain_text("Each cell is exact F1", use_inner_text=True)
+    (row,) = json.loads(save(page, "#by-family", "JSON").read_text())
+    assert (row["family"], row["exact f1"]) == ("tRNA (RF00005)", 1)
