@@ -128,7 +128,8 @@ def leads(boards: Sequence[Board]) -> dict[Board, dict[str, Finding]]:
 def _lead(board: Board, results: Sequence[Result]) -> Finding:
     """Of the first of the results, which are a league in its order, or two models that share none."""
     view, (first, *others) = board.ranked_by(results[0], board.headline), results
-    score = f"{view.metric.short} {number(board.score(first, view))}"
+    measure = view.metric.short if view == board.headline else view.metric.title.lower()
+    score = f"{measure} {number(board.score(first, view))}"
     if not others:
         text = f"{names.model(board, first)} scores {score}. No other model of its kind is ranked there."
         return Finding(Markup(text), all_cautions(board, first, first.model.label))

@@ -9,7 +9,7 @@ import tomli_w
 
 from bench.analysis.ranking import league
 from bench.analysis.recommendations import cannot_fold, copies, was_live
-from bench.results.privacy import HASHED, departures, is_hashed
+from bench.results.privacy import HASHED, departures
 from bench.results.reference import SUFFIX
 from bench.results.schema import ModelInfo, Result
 
@@ -46,7 +46,7 @@ def reproduction(result: Result, *, withheld: bool = False) -> tuple[str, str]:
     if probe := departures(result, "probe"):
         config["probe"] = probe
     command = _python_call(result, model, with_config=bool(config)) if live else _command(result, name)
-    note = _FILL_IN if any(map(is_hashed, [*task.values(), *model.values()])) else ""
+    note = _FILL_IN if HASHED in repr([task, model]) else ""
     if isinstance(runs := model.get("path"), list) and len(set(runs)) < len(runs):  # their folders were cut off
         model["path"], note = [f"run-{number}/{run}" for number, run in enumerate(runs, 1)], note + _RUN_FOLDERS
     return (note + tomli_w.dumps(_stated(config))).strip(), command
