@@ -7,4 +7,4 @@ ADDED = Field(exclude_if=lambda value: not value)
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)  # for a quick start-up

@@ -43,7 +43,7 @@ def estimates_of(rows: Values, predicted: Iterable[Values], codes: Integers | No
     if codes is None:
         bounds = np.hstack([intervals.across_families_interval(rows, least), np.full((len(rows), 2), np.nan)])
     else:
-        by_rna, unrelated = intervals.bootstrap_interval(rows), 1 < len(codes) == len(np.unique(codes))
+        by_rna, unrelated = intervals.bootstrap_interval(rows), 1 < len(codes) == len(set(codes.tolist()))
         bounds = np.hstack([by_rna, by_rna if unrelated else intervals.whole_family_interval(rows, codes)])
     found = []
     for row, ends, answered in zip(rows, bounds, predicted, strict=True):
