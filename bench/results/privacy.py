@@ -39,8 +39,8 @@ def conceal(result: Result) -> None:
     task, model = result.task, result.model
     task.dataset = without_folders(task.dataset)
     if not task.publish_config:
-        task.settings = _with_hashes(task.settings, FREE_TEXT)
-        result.non_standard = _with_hashes(result.non_standard, [f"task.{key}" for key in FREE_TEXT])
+        task.settings, changed = _with_select_hashed(task.settings), _with_select_hashed(departures(result, "task"))
+        result.non_standard |= {f"task.{key}": value for key, value in changed.items()}
     if not model.publish_config:
         changed = departures(result, "model")
         model.settings = hashed(model.settings, model.kind, changed if model.built_in else model.settings)
@@ -65,6 +65,14 @@ def departures(result: Result, part: str) -> dict[str, Any]:
 
 def is_hashed(value: object) -> bool:
     return isinstance(value, str) and value.startswith(HASHED)
+
+
+def _with_select_hashed(table: dict[str, Any]) -> dict[str, Any]:
+    """`select` is the only free text in a task's settings. Its `inputs` may hold one too."""
+    return {
+        key: _with_select_hashed(value) if isinstance(value, dict) else value
+        for key, value in _with_hashes(table, ["select"]).items()
+    }
 
 
 def _with_hashes(table: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from bench.results.records import Audit, Sweep
 from bench.results.schema import Result, TaskInfo
 from bench.results.store import REFERENCE_FOLDER, Store, load
@@ -43,7 +45,11 @@ def _is_reference_model(own: Result, namesake: Result | None) -> bool:
     if namesake is None:
         return own.model.built_in and all(key.startswith("task.") for key in own.non_standard)
     same_rnas = own.task.subset_hash == namesake.task.subset_hash
-    return same_rnas and own.model.kind == namesake.model.kind and own.rnas.counts == namesake.rnas.counts
+    if not (same_rnas and own.model.kind == namesake.model.kind and own.rnas.counts == namesake.rnas.counts):
+        return False
+    # On reactivities every model has the same counts. Its scores there may differ a little between machines.
+    mine, theirs = (one.task.headline_metric.score(one.rnas.evidence) for one in (own, namesake))
+    return np.allclose(mine, theirs, atol=1e-3, equal_nan=True)
 
 
 def _renamed(result: Result, in_use: set[str]) -> Result:

@@ -11,8 +11,14 @@ import pytest
 from helpers import ROOT, TOY_TASK, bench, result, run_config, write
 
 from bench import UserError
+from bench.report.publishing.contents import since_withheld
+from bench.report.publishing.git import git, tree_of_folder
+from bench.report.sections.reproduction import reproduction
+from bench.results.privacy import conceal
 from bench.results.records import expand
-from bench.results.schema import FORMAT_VERSION
+from bench.results.reference import with_reference
+from bench.results.schema import FORMAT_VERSION, Result
+from bench.results.store import load
 from bench.scoring.measures import MEASURES, Measure, each
 from bench.settings import without_folders
 from bench.structure.dotbracket import from_compact
@@ -168,3 +174,37 @@ def test_a_result_that_has_passed_is_refused_once_it_is_edited():
     edited(lambda stored: stored["metrics"]["bp_f1_probe"].update(ci_high=0.99))
     for _ in range(2):
         assert "ci_high is 0.99" in bench("table", code=2).err
+
+
+def test_the_select_of_a_tasks_inputs_is_hashed_too():
+    stored = load(ROOT / "results/pdb/rnafold.json", Result)
+    inputs = {"reactivity": {"path": "shape.csv", "select": {"sample": "patient-17"}}}
+    stored.task.settings = {"data": {"train": "a.csv", "test": "b.csv"}, "inputs": inputs}
+    stored.non_standard = {"task.inputs": inputs}
+    conceal(stored)
+    once = stored.model_dump_json()
+    assert "patient-17" not in once and once.count("scrypt:") == once.count("shape.csv") == 2
+    assert stored.task.settings["data"] == {"train": "a.csv", "test": "b.csv"}
+    conceal(stored)
+    assert stored.model_dump_json() == once
+
+
+def test_on_reactivities_a_changed_model_does_not_pass_for_the_reference_one():
+    def names(stored):
+        mine = load(ROOT / f"results/eternabench/{stored}.json", Result)
+        mine.model.name, mine.model.kind = "rnafold", "rnafold"
+        return {one.model.name for one in with_reference([mine], ["eternabench"])}
+
+    assert "rnafold@reference" not in names("rnafold")
+    assert "rnafold@reference" in names("contrafold")
+
+
+def test_the_options_of_a_model_that_has_left_the_site_are_found_in_its_history():
+    stored = load(ROOT / "results/pdb/rnafold.json", Result)
+    stored.model.built_in, stored.model.settings = False, {"kind": "mine", "options": {"token": "secret"}}
+    git("init")
+    for site, name, text in (("before", "mine", reproduction(stored)[0]), ("after", "other", "Nothing")):
+        Path(site, "models").mkdir(parents=True)
+        Path(site, "models", f"{name}.html").write_text(text)
+    before, after = (tree_of_folder(Path(site).absolute()) for site in ("before", "after"))
+    assert since_withheld(before, after) == "config values in models/mine.html"

@@ -11,7 +11,9 @@ from bench.results.privacy import FREE_TEXT, HASHED
 # By task: whether the site draws each model's structures, and under None the task's own.
 Contents = dict[str, dict[str | None, bool]]
 
-_IN_CLEAR = f"({'|'.join(sorted(FREE_TEXT))}) = [[{{][^]}}]"  # such a key with a list or table that is not empty
+_KEYS = "|".join(sorted(FREE_TEXT))
+# Such a key with a list or table that is not empty, or ending the heading of a table, as in [models.NAME.options].
+_IN_CLEAR = rf"({_KEYS}) = [[{{][^]}}]|\[(models|tasks)\.[^]]+\.({_KEYS})]"
 
 
 def contents(tree: str) -> Contents:
