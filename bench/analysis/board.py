@@ -11,6 +11,7 @@ from bench.analysis.scoresheet import Scoresheet
 from bench.analysis.series import ModelSeries, series_among
 from bench.analysis.views import MEANS, Comparison, View, reworded
 from bench.errors import UserError, unknown
+from bench.results.privacy import departures
 from bench.results.records import Audit, Cost
 from bench.results.reference import SUFFIX, StoreWithReference, reference_store
 from bench.results.schema import Result
@@ -95,20 +96,18 @@ class Board(Scoresheet):
     def sequence_only(self, result: Result) -> Result | None:
         """The same program's complete result without this one's further inputs."""
         name = result.model.sequence_only
-        # A user's model may have taken the name of a built-in one.
-        found = self._named.get(name + SUFFIX) if result.model.built_in else None
-        found = found or self._named.get(name)
-        return found if found and result.model.inputs and not found.model.inputs and not found.partial else None
+        named = (one for one in self.complete if one.model.name in (name, name + SUFFIX) and not one.model.inputs)
+        return next((one for one in named if result.model.inputs and _same_program(result, one)), None)
 
     def cost(self, result: Result) -> Cost | None:
-        """As `bench cost` measured it. The costs that come with bench hold for its built-in models alone."""
+        """As `bench cost` measured it. The costs that come with bench hold for its unchanged models alone."""
         own, shipped = (self._whole or self)._costs
-        name = result.model.name
-        return own.get(name) or (shipped.get(name.removesuffix(SUFFIX)) if result.model.built_in else None)
+        name, unchanged = result.model.name, result.model.built_in and not departures(result, "model")
+        return own.get(name) or (shipped.get(name.removesuffix(SUFFIX)) if unchanged else None)
 
     @cached_property
     def _costs(self) -> tuple[dict[str, Cost], dict[str, Cost]]:
-        return (Store(self._store.root).costs(), reference_store().costs()) if self._store else ({}, {})
+        return (self._store.costs(), reference_store().costs()) if self._store else ({}, {})
 
     def without(self, ids: Collection[str]) -> "Board":
         """The same board with these RNAs left out for every model alike. It computes nothing until it is asked."""
@@ -201,6 +200,14 @@ class Board(Scoresheet):
         scope = f"the tests of {len(others):,} models against {reference.model.label}"
         tests = self.compare_pairs([(other, reference) for other in others], view, scope)
         return {other.model.name: test for other, test in zip(others, tests, strict=True)}
+
+
+def _same_program(given_inputs: Result, plain: Result) -> bool:
+    """A user's word holds for their own model. Beside a built-in one, the name may be taken or the settings changed."""
+    if not given_inputs.model.built_in:
+        return plain.model.name == given_inputs.model.sequence_only
+    shared = {key: value for key, value in departures(given_inputs, "model").items() if key in plain.model.settings}
+    return plain.model.built_in and departures(plain, "model") == shared
 
 
 def boards(results: Sequence[Result], store: Store | None = None) -> list[Board]:

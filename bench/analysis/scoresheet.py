@@ -9,6 +9,7 @@ from statistics import stdev
 
 import numpy as np
 
+from bench.analysis.ranking import league
 from bench.analysis.views import View
 from bench.results.schema import Result, metric_suffix
 from bench.scoring import intervals
@@ -112,7 +113,8 @@ class Scoresheet:
         """Whose training runs tell how much its score varies. A probe with one seed borrows the floor's."""
         if result.seeds:
             return result
-        floors = (one for one in self.results if one.model.role == "floor" and one.seeds and not one.partial)
+        seeded = (one for one in self.results if league(one) == "probe" and one.seeds and not one.partial)
+        floors = (one for one in seeded if one.model.role == "floor")
         return next(floors, None) if result.model.protocol == "probe" and not result.partial else None
 
     def difference(self, first: Result, second: Result, view: View, among: Mask | None = None) -> Difference:

@@ -121,3 +121,38 @@ def test_a_users_model_does_not_inherit_the_cost_of_a_built_in_one_of_its_name(m
     mine, ours = passed_off("squarna", built_in=False), passed_off("squarna", name="squarna@reference")
     (board,) = boards([mine, ours], Store(Path("results")))
     assert (board.cost(mine), board.cost(ours)) == (None, COST)
+
+
+def test_a_built_in_model_with_changed_settings_does_not_inherit_the_shipped_cost(monkeypatch):
+    shipped = Store(Path("shipped"))
+    shipped.save(shipped.costs_path, Costs(models={"rnafold": COST}))
+    monkeypatch.setattr("bench.analysis.board.reference_store", lambda: shipped)
+    (board,) = boards([result := passed_off("rnafold")], Store(Path("results")))
+    result.non_standard = {"task.train_size": 5}
+    assert board.cost(result) == COST
+    result.non_standard = {"model.method": "mea"}
+    assert board.cost(result) is None
+
+
+def test_what_an_input_adds_is_never_measured_against_other_settings_or_another_program():
+    def partner(changes, *others):
+        shape = passed_off("rnafold", name="shape", inputs=["reactivity"], sequence_only="rnafold")
+        shape.non_standard = changes
+        return Board("pdb", [shape, *others]).sequence_only(shape)
+
+    shipped, changed = passed_off("rnafold", name="rnafold@reference"), passed_off("rnafold-mea", name="rnafold")
+    changed.non_standard = {"model.method": "mea"}
+    assert partner({}, changed) is None
+    assert partner({}, passed_off("squarna", name="rnafold", built_in=False)) is None
+    assert partner({"model.method": "mea"}, shipped) is None
+    assert partner({"model.method": "mea"}, shipped, changed) is changed
+    assert partner({"model.slope": 2.6}, shipped, changed) is shipped
+
+
+def test_a_probe_borrows_the_spread_of_no_floor_that_is_read_in_another_way():
+    floor = load(ROOT / "results/atlas/one-hot-3.json", Result)
+    probe = load(ROOT / "results/atlas/one-hot.json", Result)
+    with_bases = floor.model_copy(
+        update={"model": floor.model.model_copy(update={"name": "bases", "readout": "with-bases"})}
+    )
+    assert Board("atlas", [with_bases, floor, probe]).spread_source(probe) is floor
