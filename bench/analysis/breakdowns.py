@@ -106,10 +106,7 @@ def _by_identity(board: Board, view: View, results: Sequence[Result]) -> Means:
 
 
 def _by_seen(board: Board, view: View, results: Sequence[Result]) -> Means:
-    def seen(nearest: Nearest) -> list[str]:
-        return [SEEN[flag] for flag in nearest.family_seen]
-
-    return _by_closeness(board, view, results, seen, list(SEEN.values()))
+    return _by_closeness(board, view, results, lambda near: [SEEN[flag] for flag in near.family_seen], [*SEEN.values()])
 
 
 def _by_closeness(
@@ -128,8 +125,11 @@ def _by_closeness(
 
 
 def _nearest(board: Board, result: Result) -> Nearest | None:
-    """Against the task's RNAs that it trained on. Any other model is set against the task's training set, or against
-    the whole split if its own sequences leak just what that does."""
+    """How near each test RNA is to the task's RNAs that the model trained on.
+
+    A model that trained on none is measured against the task's training set, or against the whole training split if
+    its own sequences leak exactly the RNAs that the split does.
+    """
     audit = board.audits.get(result.task.folds_hash)
     if audit is None:
         return None

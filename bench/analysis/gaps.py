@@ -81,7 +81,7 @@ def gaps(seen: Board, unseen: Board, scoring: str | None = None) -> list[Gap]:
             for board, result, codes in sides
         )
         own = [spread_of(result, view, families=codes) for _, result, codes in sides]
-        spreads = [_on_side(board, result, view, families=codes) for board, result, codes in sides]
+        spreads = [_spread_for_test(board, result, view, families=codes) for board, result, codes in sides]
         drop = (paired if on_the_same_rnas else unpaired)(first, second, filter(None, spreads))
         drop = replace(drop, unit="family", p=drop.p if on_the_same_rnas else np.nan)
         gap = Gap(
@@ -99,10 +99,10 @@ def gaps(seen: Board, unseen: Board, scoring: str | None = None) -> list[Gap]:
     return found
 
 
-def _on_side(
+def _spread_for_test(
     board: Board, result: Result, view: View, among: Mask | None = None, families: Integers | None = None
 ) -> Spread | None:
-    """The spread that a test uses for one side."""
+    """As `board.spread`, but on the RNAs `among`, or with other `families`."""
     source = board.spread_source(result)
     return spread_of(source, view, among, families) if source else None
 
@@ -175,4 +175,5 @@ class _Side:
         if first is None or second is None:
             return None
         sides = [(side.board, side.result) for side in (self, other) if side.result and not side.result.partial]
-        return difference(first, second, spreads=filter(None, (_on_side(*side, view, among) for side in sides)))
+        spreads = (_spread_for_test(*side, view, among) for side in sides)
+        return difference(first, second, spreads=filter(None, spreads))

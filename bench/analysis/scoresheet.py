@@ -21,19 +21,20 @@ from bench.structure.pairs import Mask
 
 
 class Scoresheet:
-    """Results always describe their whole test set. With RNAs `left_out`, ask the sheet for every number."""
+    """With RNAs `left_out`, ask the sheet for every number: a result's own are always of the whole test set."""
 
     def __init__(self, results: Sequence[Result], left_out: Collection[str] = (), whole: "Scoresheet | None" = None):
         self.results = list(results)
         self.left_out = frozenset(left_out)
-        self.widest = max(results, key=lambda result: len(result.rnas.id))  # it lists the RNAs
+        self.widest = max(results, key=lambda result: len(result.rnas.id))  # its RNAs are the test set
         self.task = self.widest.task
         self.kept: Mask = np.array([name not in self.left_out for name in self.widest.rnas.id])
         self.ids = list(compress(self.widest.rnas.id, self.kept))
         self.families = list(compress(self.widest.family_names(), self.kept))
         self.has_families = any(self.families)
         self._named = {result.model.name: result for result in results}
-        # These take a model's name, since a result cannot be a key. The first three are of the `whole` test set.
+        # Caches, by a model's name since a result cannot be a key. The first three cover every test RNA, so a sheet
+        # with RNAs left out shares those of the `whole` one.
         self._by_rna: Callable[[str, str], Values] = whole._by_rna if whole else cache(self._score_each_rna)
         self._answers: Callable[[str], Values] = whole._answers if whole else cache(self._answers_of)
         self._spread: Callable[[str, View], Spread | None] = whole._spread if whole else cache(self._spread_of)
@@ -59,7 +60,7 @@ class Scoresheet:
         return answered
 
     def without_prediction(self, result: Result) -> Mask:
-        """Among the RNAs of its finished folds."""
+        """The RNAs of its finished folds that it gave no answer for."""
         missing: Mask = self._answers(result.model.name)[self.kept] == 0
         return missing
 
@@ -85,7 +86,7 @@ class Scoresheet:
         return result.estimate(view.metric.name, view.unit) if self._defined(result, view).any() else None
 
     def metrics(self, result: Result) -> dict[str, Estimate]:
-        """As a result stores them."""
+        """The result's `metrics`, on the RNAs that are not left out."""
         if not self.left_out:
             return result.metrics
         suffix = metric_suffix(result.model.protocol)
@@ -105,7 +106,7 @@ class Scoresheet:
         return self._spread(result.model.name, view)
 
     def spread(self, result: Result, view: View) -> Spread | None:
-        """The one that tests use."""
+        """The spread that a test of this result uses: its own, or a borrowed one."""
         source = self.spread_source(result)
         return self.own_spread(source, view) if source else None
 
@@ -127,7 +128,7 @@ class Scoresheet:
         return replace(paired(next(means), next(means), spreads), unit=self._unit(view, both))
 
     def on_both_predicted(self, first: Result, second: Result, view: View) -> Difference | None:
-        """The same without the RNAs that either left out. None if that is no RNA, or all."""
+        """The difference on the RNAs that both predicted. None if those are all of the RNAs, or none."""
         both = self.answered(first) & self.answered(second)
         return self.difference(first, second, view, both) if both.any() and not both.all() else None
 
@@ -149,7 +150,7 @@ class Scoresheet:
         return view.unit if view.metric.pooled or (len(codes) and codes.min() < codes.max()) else "rna"
 
     def _on_every_rna(self, result: Result, values: Values) -> Values:
-        """With NaN for the RNAs of its missing folds."""
+        """A result's values, padded with NaN for the RNAs of its missing folds."""
         if not result.partial:
             return values
         by_id = dict(zip(result.rnas.id, values, strict=True))

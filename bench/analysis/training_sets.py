@@ -1,6 +1,6 @@
 """What each result was trained on, and whether training it again would change its score."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from bench.results.schema import Result
 
@@ -44,14 +44,11 @@ def fold_sizes(result: Result) -> list[int]:
     return [one.train_size + one.validation_size for one in result.training]
 
 
-def size_range(sizes: Sequence[int]) -> str:
-    return f"{min(sizes):,}" if min(sizes) == max(sizes) else f"{min(sizes):,}–{max(sizes):,}"
-
-
 def training_set_of(result: Result) -> tuple[Hashable, str] | None:
     """What tells its training set from others, and that set in words. None if it learns nothing."""
     if sizes := fold_sizes(result):
-        return (result.task.folds_hash, *sizes), f"{size_range(sizes)} of the task’s training RNAs"
+        size = f"{min(sizes):,}" if min(sizes) == max(sizes) else f"{min(sizes):,}–{max(sizes):,}"
+        return (result.task.folds_hash, *sizes), f"{size} of the task’s training RNAs"
     if result.training_set == "pool":
         return "pool", "the task’s whole training split"
     if (leakage := result.leakage) and leakage.training_file:

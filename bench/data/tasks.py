@@ -66,7 +66,7 @@ class Task:
     @property
     def truth(self) -> Literal["pairs", "reactivity"]:
         """What its test RNAs are scored against. Training RNAs always have pairs."""
-        return "pairs" if self.folds[0].test[0].reactivity is None else "reactivity"
+        return self.folds[0].test[0].truth
 
     @property
     def headline(self) -> Literal["rna", "family"]:
@@ -75,7 +75,7 @@ class Task:
         return self.settings.headline or ("family" if self.split in _BY_RELATIVES else self.dataset.headline)
 
     def probe_train(self, fold: Fold) -> list[Rna]:
-        """The cap leaves given validation RNAs alone."""
+        """The RNAs that a probe gets: at most `probe_train_size`, and every validation RNA that the data names."""
         capped = [rna for rna in fold.train if rna.id not in fold.given_validation]
         given = [rna for rna in fold.train if rna.id in fold.given_validation]
         return splits.from_each_family(capped, _limit(self.settings.probe_train_size)) + given

@@ -307,11 +307,11 @@ class Result(Stored):
         return 1 + len(self.runs) if self.seeds and self.seeds.averaged else 1
 
     def scores(self) -> Scores:
-        """Of the runs that count."""
+        """The scores of the runs that its `metrics` are the mean of."""
         return Scores(self.every_run()[: self.run_count], self.family_names())
 
     def every_run(self) -> list[Evidence]:
-        """Those of a probe's further seeds too, which its scores leave out."""
+        """Each run's measures, including those of a probe's further seeds, which `scores` leaves out."""
         return [run.evidence for run in (self.rnas, *self.runs)]
 
     def estimate(self, metric: str, unit: Unit) -> Estimate | None:

@@ -67,7 +67,7 @@ def load(path: Path, schema: type[StoredT]) -> StoredT:
 
 
 def _test_ids(task_folder: Path, task: TaskInfo) -> list[str] | None:
-    """Those of the whole test set, if its references are here."""
+    """The ids of the whole test set, if its references are here."""
     with suppress(UserError):
         return load(_references_path(task_folder, task), References).id
     return None
@@ -173,7 +173,7 @@ class Store:
         return sorted(path for path in self.root.glob("*/*.json") if not path.name.startswith("."))
 
     def tasks(self) -> set[str]:
-        """Those that have a result."""
+        """The tasks that have a result."""
         return {path.parent.name for path in self.result_paths()}
 
     def results(self) -> list[Result]:

@@ -33,7 +33,7 @@ _BY_CLOSENESS = (
 
 
 def breakdown_table(breakdowns: Sequence[Breakdown], link: Link | None = None, *, heat: bool = True) -> Table:
-    """Of one kind. Those of several tasks stand one beneath the other. `heat` cells are narrow, for a page."""
+    """The breakdowns are of one kind, and each task's stands beneath the last. `heat` cells are narrow, for a page."""
     first, several = breakdowns[0], len(breakdowns) > 1
     records = [
         {"task": one.board.name, "mean": _score_name(one), one.by: label} | _record(label, means, one.view.field, link)

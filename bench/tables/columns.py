@@ -74,7 +74,7 @@ class Column:
         return [self.key, *(self.interval or ()), *(self.runs or ()), *self.carries, *filter(None, parts)]
 
     def of(self, value: Any, low: float | None, high: float | None) -> dict[str, Any]:
-        """Its part of a row, if it has an interval."""
+        """The keys and values that this column reads from a row. It must have an `interval`."""
         return dict(zip((self.key, *(self.interval or ())), (value, low, high), strict=True))
 
     def of_test(self, difference: Difference | None, p: float | None = None) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def cost_record(board: Board, result: Result) -> dict[str, Any]:
 
 
 def cost_columns(records: Sequence[TableRow], *, time: bool = True) -> list[Column]:
-    """Those for which some row has a value."""
+    """The columns of cost for which some row has a value."""
     sizes = [PARAMETERS] if any(record.get(PARAMETERS.key) for record in records) else []
     return sizes + ([TIME] if time and cost_notes(records) else [])
 

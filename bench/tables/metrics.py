@@ -47,7 +47,7 @@ def metrics_table(board: Board, names: Sequence[str], caption: str) -> Table | N
 
 
 def other_metrics(board: Board, subject: str = "") -> Table | None:
-    """Those that the leaderboard does not show."""
+    """The table of the metrics that the leaderboard does not show."""
     names = [one.name for one in METRICS if one.name not in (*board.task.scorings.values(), *_NOT_AMONG_THE_OTHERS)]
     return metrics_table(board, names, f"{subject or board.label}: other metrics, as means over RNAs")
 

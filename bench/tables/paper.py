@@ -11,7 +11,7 @@ from bench.analysis.contest import by_name
 from bench.analysis.series import ALONG, Along
 from bench.analysis.sources import read_boards
 from bench.analysis.views import View
-from bench.errors import UserError, check_known, located, unknown
+from bench.errors import UserError, check_known, located
 from bench.results.schema import Result
 from bench.results.store import Store
 from bench.scoring.metrics import METRICS, SCORINGS_OF, Metric
@@ -49,7 +49,7 @@ def chosen_table(
     with_reference: bool = False,
 ) -> Table:
     """By default every task that has the score, every listed model, and each task's own scoring and mean."""
-    check_known("breakdown", [by] if by else [], [*KINDS, *ALONG])
+    check_known("breakdown", filter(None, [by]), [*KINDS, *ALONG])
     if scoring and metric:
         raise UserError("--scoring is short for a --metric, so give only one of the two")
     if cost and (by or metric == CALIBRATION):
@@ -102,11 +102,8 @@ def _nothing(shown: Shown, what: str) -> NoReturn:
 
 
 def _metric(scoring: str | None, metric: str | None) -> Metric | None:
-    scorings = [name for names in SCORINGS_OF.values() for name in names]
-    if scoring and scoring not in scorings:
-        raise UserError(unknown("scoring", scoring, scorings))
-    if metric and metric not in (names := [one.name for one in METRICS]):
-        raise UserError(unknown("metric", metric, [*names, CALIBRATION]))
+    check_known("scoring", filter(None, [scoring]), [name for names in SCORINGS_OF.values() for name in names])
+    check_known("metric", filter(None, [metric]), [*(one.name for one in METRICS), CALIBRATION])
     return View(name, "rna").metric if (name := scoring or metric) else None
 
 

@@ -60,7 +60,7 @@ def partial_note(result: Result) -> list[str]:
 
 
 def result_notes(result: Result) -> list[str]:
-    """For a result that stands alone."""
+    """The notes on a result that is shown without a leaderboard."""
     spread = spread_of(result, View(result.task.headline_metric.name, result.task.headline))
     notes = _about_the_run(result, result.coverage.total - result.coverage.predicted)
     return notes + ([runs(spread.sd, spread.runs)] if spread else [])

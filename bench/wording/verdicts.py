@@ -64,12 +64,12 @@ def sentences(board: Board) -> dict[str, str]:
 
 
 def describe(board: Board, first: Result, second: Result, view: View, names: Names | None = None) -> Verdict:
-    """Of this comparison alone. By default the models go by their keys."""
+    """The verdict on one pair, with no correction for other tests. By default the models go by their keys."""
     return verdicts(Contest(board, view, first, [second]), names)[0]
 
 
 def verdicts(contest: Contest, names: Names | None = None) -> list[Verdict]:
-    """One for each of the others, corrected over them."""
+    """A verdict against each of the contest's other models, corrected over those comparisons."""
     board, first, view = contest.board, contest.model, contest.view
     found = []
     for index, (second, comparison) in enumerate(zip(contest.others, contest.comparisons, strict=True)):
@@ -120,7 +120,7 @@ def on_the_leaderboard(board: Board, view: View, pair: Sequence[Result], names: 
 
 
 def all_cautions(board: Board, result: Result, name: str) -> list[str]:
-    """Those of one model: what it leaks of the board's RNAs, then the rest."""
+    """The cautions about one model: how many of the board's RNAs it leaks, then `model_cautions`."""
     exposure, tested = board.exposure(result), f"{len(board.ids):,}"
     counts = {key: len(ids) for key in LEAKS if (ids := getattr(exposure, key))}
     marked = _say(board, "marked") if exposure.over_the_limit else ""
@@ -129,7 +129,7 @@ def all_cautions(board: Board, result: Result, name: str) -> list[str]:
 
 
 def model_cautions(board: Board, result: Result, name: str) -> list[str]:
-    """Those of one model that hold whichever RNAs are left out."""
+    """The cautions about one model that hold whichever RNAs are left out."""
     exposure, lines = board.exposure(result), []
     if exposure.overlap:
         data = ", ".join(exposure.overlap)

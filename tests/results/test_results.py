@@ -12,7 +12,7 @@ from helpers import ROOT, TOY_TASK, bench, result, run_config, write
 
 from bench import UserError
 from bench.report.publishing.contents import since_withheld
-from bench.report.publishing.git import git, tree_of_folder
+from bench.report.publishing.git import tree_of_folder
 from bench.report.sections.reproduction import reproduction
 from bench.results.privacy import conceal
 from bench.results.records import expand

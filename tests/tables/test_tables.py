@@ -206,4 +206,4 @@ def test_a_task_of_reactivities_has_its_own_score_and_marks_a_single_structure()
     assert np.mean([row["rnafold-mea reactivity_r"] for row in by_round]) == pytest.approx(0.533, abs=0.002)
     assert "has no bp_f1_slip" in committed(*chosen, "--scoring", "slip", code=2).err
     verdict = bench("compare", "eternabench", "rnafold-mea", "rnafold", "--results", ROOT / "results").out
-    assert "17 families" in verdict and "rnafold gives one structure" in verdict and "F1" not in verdict
+    assert "17 rounds" in verdict and "rnafold gives one structure" in verdict and "F1" not in verdict

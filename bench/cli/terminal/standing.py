@@ -132,7 +132,6 @@ def _about_leaks(result: Result) -> str:
 
 def evaluation_record(path: Path, whole: Contest, unleaked: Contest | None) -> dict[str, Any]:
     """What `--json` prints."""
-
     result = whole.model
     if result.leakage and not result.leakage.leaked:
         unleaked = whole
