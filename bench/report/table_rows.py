@@ -32,13 +32,14 @@ def table_rows(root: str, table: Table, rows: range, filter_by: Sequence[str] = 
     return Markup("".join(lines))
 
 
-def model_name(root: str, key: str, title: str) -> Markup:
-    """A display name with its key beside it. The link is the key's, stretched over both."""
-    link = Markup('<a class="model" href="{}"').format(root + links.model_path(key))
+def model_name(root: str, key: str, title: str, mark: str = "") -> Markup:
+    """A display name with its `mark`, which is HTML, and its key. The link is the key's, stretched over both."""
+    link = f'<a class="model" href="{escape(root + links.model_path(key))}"'
+    key, title = escape(key), escape(title)
     if title == key:
-        return Markup("{}>{}</a>").format(link, key)
-    both = '<span class="named"><span class="title">{1}</span> {0} aria-label="{1}, {2}">{2}</a></span>'
-    return Markup(both).format(link, title, key)
+        return Markup(f"{link}>{key}</a>{mark}")
+    named = f'<span class="title">{title}</span>{mark} {link} aria-label="{title}, {key}">{key}</a>'
+    return Markup(f'<span class="named">{named}</span>')
 
 
 def _attributes(column: Column, cell: Cell, record: TableRow) -> str:
@@ -55,16 +56,16 @@ def _attributes(column: Column, cell: Cell, record: TableRow) -> str:
 
 def _content(root: str, column: Column, cell: Cell) -> str:
     html, standing = escape(cell.text), f' class="{cell.standing}"' if cell.standing else ""
+    mark = cell.mark and f'<sup class="{escape(column.mark)}">{escape(cell.mark)}</sup>'
     if column.kind == "model":
-        html = str(model_name(root, cell.value, cell.text))
+        html, mark = str(model_name(root, cell.value, cell.text, mark)), ""
     elif cell.link:
         html = f'<a href="{escape(root + cell.link)}"{standing}>{html}</a>'
     elif standing:
         html = f"<span{standing}>{html}</span>"
     if column.title and column.kind != "model" and cell.text != cell.value:
         html += f' <code class="name-key">{escape(cell.value)}</code>'
-    if cell.mark:
-        html += f'<sup class="{escape(column.mark)}">{escape(cell.mark)}</sup>'
+    html += mark
     if cell.tag:
         html += f' <a class="tag" href="{root}{links.term_path(cell.tag)}">{escape(cell.tag)}</a>'
     if cell.interval:
