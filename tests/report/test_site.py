@@ -37,7 +37,9 @@ class Page(HTMLParser):
 
 def assert_links_hold(folder):
     for path in Path(folder).rglob("*.html"):
-        for _, attributes in Page(path).tags:
+        for tag, attributes in Page(path).tags:
+            if tag == "a" and attributes["href"].startswith("https://"):  # to a model's code or paper
+                continue
             target = unquote(attributes.get("href", attributes.get("src", "")).partition("#")[0])
             assert target in ("", "data:,") or ((path.parent / target).is_file() and not target.startswith("/")), (
                 path,
