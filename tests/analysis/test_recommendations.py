@@ -63,11 +63,12 @@ def test_a_model_that_leaks_nearly_every_rna_is_passed_over(committed):
 
 def test_an_answer_keeps_its_exceptions(committed):
     """Between two programs, with TS0 standing in for a larger task of unseen families."""
-    new, larger = (
-        Board(name, [one for one in committed[name].results if one.model.name in ("rnafold", "mxfold2")])
-        for name in ("bprna-new", "bprna-ts0")
-    )
-    larger.task = larger.task.model_copy(update={"split": "family"})
+
+    def two(task, **changes):
+        results = (one for one in committed[task].results if one.model.name in ("rnafold", "mxfold2"))
+        return Board(task, [one.model_copy(update={"task": one.task.model_copy(update=changes)}) for one in results])
+
+    new, larger = two("bprna-new"), two("bprna-ts0", split="family")
     answer = answers([new, larger])["unseen"]
     assert stats.ttest_rel(*(one.families.f1 for one in new.ranked)).pvalue < 0.05
     beaten_on = {board.name: [one.model.name for one in better] for board, better in answer.beaten_on.items()}
