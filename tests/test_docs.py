@@ -18,6 +18,10 @@ PAGES = {
     "models/command.md": ["nearest"],
     "models/dataset.md": ["copy-or-fold", "one-hot-3", "rnafold"],
     "evaluate.md": ["copy-nearest", "copy-or-fold", "mine", "rnafold"],
+    "models/python.md": ["purines", "short-stem", "stem"],
+    "language-models.md": [
+        *("mine-map-step1000", "mine-step1000-with-bases", "mine-step1000", "mine-untrained", "one-hot-3"),
+    ],
     "leakage.md": [],
     "fold.md": [],
     "python.md": ["one-pair"],

@@ -1,6 +1,7 @@
 """Folding a user's own RNAs."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from bench.models.base import Context, Model, NoPrediction
 from bench.models.registry import built_in_models
 from bench.reading.reader import read
 from bench.reading.sequences import read_sequences
+from bench.runner.execution.local import as_many_as_fit
 from bench.runner.folding import fold_with, folding_models
 from bench.structure import Pairs, Query, Rna, as_pairs, to_brackets
 from bench.structure.residues import clean_sequence
@@ -106,7 +108,8 @@ def fold(
     folded = [Folded(query.id, query.sequence) for query in queries]
     for name, one in models.items():
         asked = [Query(rna.id, rna.sequence, **{key: values[key].get(rna.id) for key in one.inputs}) for rna in queries]
-        context = Context(threads=cores(), slots=1 if one.terms().alone else jobs)
+        fitting = as_many_as_fit(one.terms().megabytes_at(max(len(query.sequence) for query in queries)))
+        context = Context(threads=cores(), slots=1 if one.terms().alone else min(jobs, fitting))
         for rna, answer in zip(folded, fold_with(name, one, asked, templates, context), strict=True):
             if isinstance(answer, NoPrediction):
                 rna.notes[name] = f"not predicted: {answer.detail or answer.reason}"
@@ -143,7 +146,7 @@ def _check_needs(models: dict[str, Model], given: Mapping[str, Path]) -> None:
 
 def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
     named: Iterable[tuple[Any, str]]
-    as_text = isinstance(rnas, str) and "".join(rnas.split()).isalpha() and not os.path.exists(rnas)
+    as_text = isinstance(rnas, str) and not os.path.exists(rnas) and not re.search(r"[/*?]|\.\w{1,6}$", rnas)
     if isinstance(rnas, Mapping):
         named = rnas.items()
     elif not isinstance(rnas, str | os.PathLike):

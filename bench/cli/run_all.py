@@ -59,7 +59,12 @@ def command(
         device=device,
         processes=jobs or cores(),
     )
-    announce = partial(_announce, resume=resume)
+    begun = []
+
+    def announce(plan: "Plan") -> None:
+        begun.append(plan)
+        _announce(plan, resume=resume)
+
     if dry_run:
         announce(plan := make_plan(request))
         rows = [(step.label, "run" if why else "keep", why or "finished") for step, why in plan.steps.items()]
@@ -73,7 +78,8 @@ def command(
         try:
             plan, scored = run(request, execute, console(errors=True), announce)
         except KeyboardInterrupt:
-            echo("Interrupted. Finished jobs are kept; to go on, run the same command with --resume.", err=True)
+            if begun:  # before that, --resume would go on from an earlier run
+                echo("Interrupted. Finished jobs are kept; to go on, run the same command with --resume.", err=True)
             raise Exit(130) from None
         _print_scores(scored)
     _print_problems(plan)

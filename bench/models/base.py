@@ -104,6 +104,9 @@ class Terms:
     megabytes: int = 600  # the memory that it takes, roughly, and what it adds for each of an RNA's L x L cells
     bytes_per_cell: int = 100
 
+    def megabytes_at(self, length: int) -> float:
+        return self.megabytes + self.bytes_per_cell * length**2 / 2**20
+
 
 @dataclass(frozen=True)
 class Origin:

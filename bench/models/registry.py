@@ -104,7 +104,7 @@ def _checkpoints(pattern: object, folder: Path | None) -> dict[int, str]:
     place = max((index for index, part in enumerate(parts) if re.search(r"[*?[]", part)), default=len(parts) - 1)
     found: dict[int, str] = {}
     for match in sorted(glob(str(Path(pattern).expanduser()), root_dir=folder)):
-        name = re.sub(r"(\.[A-Za-z]\w{0,2})+$", "", Path(match).parts[place - len(parts)])  # the 5 of .h5 is no step
+        name = re.sub(r"(\.hdf5|\.[A-Za-z]\w{0,2})+$", "", Path(match).parts[place - len(parts)])  # .h5 is no step
         if not (numbers := re.findall(r"\d+", name)):
             raise UserError(f"checkpoints: {match} has no number in its name to give its step; narrow the glob")
         if (other := found.setdefault(int(numbers[-1]), match)) != match:

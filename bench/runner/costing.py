@@ -8,12 +8,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from bench.errors import UserError
 from bench.machine import cpu_name
 from bench.models.base import Context, Model, NoPrediction, Predictor
+from bench.models.python.objects import Python
 from bench.results.records import Cost
 from bench.runner.execution.job import Failure, obstacle
 from bench.structure import Query
@@ -36,6 +38,8 @@ def timings(model: Model, time_limit: float, say: Callable[[str], None]) -> tupl
     """By length, as far as it gets, and why it gets no further."""
     if os.name != "posix":
         raise UserError("measuring a cost needs Linux or macOS")
+    if isinstance(model, Python) and model.runs_elsewhere:  # its interpreter outlives each timing
+        raise UserError("a Python model in another environment cannot be timed; run it as a `command`")
     model.set_up(Context(progress=lambda note, done, total: say(note)))  # installing is no part of the cost
     found: dict[int, Timing] = {}
     for length in RNAS_BY_LENGTH:
@@ -97,11 +101,18 @@ def _measure(model: Model, time_limit: float, rnas: tuple[int, int], link: Link[
             for limit, value in ((resource.RLIMIT_CPU, most), (resource.RLIMIT_CORE, 0)):  # its programs inherit both
                 resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
             seconds = max(_LEAST_SECONDS, (timed(length, count) - idle) / count)
-        peak = max(one.ru_maxrss for one in usage()) / (2**20 if sys.platform == "darwin" else 2**10)
-        link.send(Timing(seconds, start_up, peak))
+        link.send(Timing(seconds, start_up, _peak_megabytes(*(one.ru_maxrss for one in usage()))))
     except Exception as error:
         link.send(Failure.of(error))
     return False
+
+
+def _peak_megabytes(own: int, childrens: int) -> float:
+    if sys.platform == "darwin":
+        return max(own, childrens) / 2**20
+    # Linux counts the peak of the process that started this one into `own`.
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return max(int(status["VmHWM"].split()[0]), childrens) / 2**10
 
 
 def _random_queries(model: Model, length: int, count: int) -> list[Query]:

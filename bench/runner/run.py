@@ -32,6 +32,7 @@ def run(
     store, say = request.store, console.print
 
     plan = make_plan(request)
+    jobs = _start(plan, request)
     announce(plan)
     writers = {entry: ResultWriter(entry, store, say, request.force) for entry in plan.entries}
     withdraw_once = cache(partial(withdraw, store))
@@ -46,7 +47,7 @@ def run(
 
     results: dict[Entry, Result | None] = {}
     display = Display(console, [step.label for step in due])
-    with closing(outcomes(due, _start(due, plan, request), execute, display)) as ended:
+    with closing(outcomes(due, [jobs[step] for step in due], execute, display)) as ended:
         for index, outcome, meeting in ended:
             step, writer = due[index], writers[due[index].entry]
             if isinstance(outcome, Failure):
@@ -87,11 +88,11 @@ def outcomes(
                 yield index, event, meetings.pop(index)
 
 
-def _start(due: Sequence[Step], plan: Plan, request: Request) -> list[Job]:
-    """The jobs. From here on, no stored job or cached answer from an earlier state of their models counts."""
-    store, now = request.store, time.time()
+def _start(plan: Plan, request: Request) -> dict[Step, Job]:
+    """The due jobs. From here on, no stored job or cached answer from an earlier state of their models counts."""
+    store, due, now = request.store, plan.due, time.time()
     for step in plan.outdated:
-        if step.entry.label not in plan.failures and step.stored(store):
+        if step.stored(store):
             store.hide_structures_from_git()
             write_atomically(step.outdated_mark(store), b"")
 
@@ -105,7 +106,7 @@ def _start(due: Sequence[Step], plan: Plan, request: Request) -> list[Job]:
 
     since = {name: last_fresh_start(name) for name in {s.entry.name for s in due if not s.entry.terms.versioned}}
     forced = now if request.force else 0.0
-    return [step.job(store, since.get(step.entry.name, forced), forced) for step in due]
+    return {step: step.job(store, since.get(step.entry.name, forced), forced) for step in due}
 
 
 def _leakage(entry: Entry, request: Request, say: Callable[[str], None]) -> Leakage | None:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import RNA
 from helpers import bench, write
@@ -57,6 +58,8 @@ def test_what_is_given_chooses_the_model():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["ACGU" * 100 + "1"], "is no file, and no RNA"),
+        ([HAIRPIN, "--model", "by-task"], "made elsewhere"),
         (["hello"], "'hello' is no file, and no RNA"),
         ([HAIRPIN, "--model", "one-hot-3"], "has to be trained"),
         ([HAIRPIN, "--model", "published-ufold"], "made elsewhere"),
@@ -68,6 +71,7 @@ def test_what_is_given_chooses_the_model():
 )
 def test_what_cannot_be_done_is_said(arguments, message):
     write("mine.dbn", "my own")
+    write("bench.toml", '[models.by-task]\nkind = "predictions"\npath = { starter = "mine.dbn" }\n')
     assert message in bench("fold", *arguments, code=2).err and Path("mine.dbn").read_text() == "my own"
 
 
@@ -81,10 +85,15 @@ def test_an_rna_that_a_model_cannot_take_costs_no_other():
 def test_a_cost_is_stored_as_far_as_the_model_gets(monkeypatch):
     monkeypatch.setattr(costing, "RNAS_BY_LENGTH", {100: 1, 300: 1})
     own(ENDS, max_length=200)
+    ballast = np.ones(2**26)  # half a gigabyte that this process holds, and no model does
     assert "it takes no RNA longer than 200 nt" in bench("cost", "own").out
     costs = Store(Path("results")).costs()
     assert (costs["rnafold"].lengths, costs["rnafold"].times_rnafold) == ([100, 300], [1, 1])
-    assert costs["own"].lengths == [100] and costs["own"].processor and costs["own"].peak_megabytes[0] > 1
+    assert (
+        costs["own"].lengths == [100]
+        and costs["own"].processor
+        and 1 < costs["own"].peak_megabytes[0] < ballast.nbytes / 2**20
+    )
     assert costs["own"].times_rnafold == pytest.approx(
         [costs["own"].seconds[0] / costs["rnafold"].seconds[0]], rel=0.02
     )

@@ -7,7 +7,7 @@ import pytest
 from helpers import write
 from making import model
 
-from bench.models.registry import revision_of
+from bench.models.registry import make_models, revision_of
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +41,7 @@ PYTHON = {"kind": "python", "object": "net:Net"}
         PYTHON | {"options": {"ensemble": [{"path": "checkpoint/shards/weights"}]}},
         {"kind": "command", "command": ["python", "net.py", "checkpoint"]},
         {"kind": "command", "command": ["python", "-m", "net", "--weights=checkpoint/"]},
+        {"kind": "command", "command": ["sh", "-c", "cd .; python net.py $0 > log", "checkpoint"]},
         {"kind": "command", "command": ["cat"], "train": ["python", "net.py", "@checkpoint/shards/weights"]},
     ],
 )
@@ -123,3 +124,14 @@ def test_a_built_in_program_is_keyed_on_its_table_alone(name):
     for folder in ("python", "train", "predict", "numpy"):
         write(f"{folder}/file", "")
     assert revision_of(model(name)) == ""
+
+
+def test_a_built_in_program_with_a_users_own_training_is_their_code():
+    assert model("mxfold2-retrained").terms().versioned
+    assert not model("mxfold2-retrained", train=["python", "mine.py", "{model}"]).terms().versioned
+
+
+@pytest.mark.parametrize("extension", ["h5", "hdf5", "pt", "tar.bz2"])
+def test_a_checkpoints_extension_is_no_step(extension):
+    write(f"step-100.{extension}", "")
+    assert list(make_models("m", {"kind": "predictions", "checkpoints": "step-*"})) == ["m-step100"]

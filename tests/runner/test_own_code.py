@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from helpers import TOY_TASK, bench, files_in, result, run_config, write
@@ -106,6 +107,18 @@ def test_an_unfinished_run_mixes_with_no_earlier_one_and_resume_ends_it():
     Path("strict").unlink(), Path("trainings").unlink()
     run(config, 1, "--resume")
     assert paired_rnas() == 0 and Path("trainings").read_text() == "trained\n"
+
+
+def test_resume_runs_it_again_after_an_interruption_before_its_first_job(monkeypatch):
+    config = TOY_TASK + command("cat weights")
+    write("weights", "on")
+    run(config, 1)
+    write("weights", "off")
+    with monkeypatch.context() as patched:
+        patched.setattr("bench.runner.run._leakage", Mock(side_effect=KeyboardInterrupt))
+        assert "--resume" in run_config(config, code=130).err
+    run(config, 1, "--resume")
+    assert paired_rnas() == 0
 
 
 def test_no_training_and_fold_leave_its_other_jobs_alone():

@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from helpers import TOY_TASK, run_config, write
@@ -37,8 +36,7 @@ def test_unless_jobs_says_otherwise(toy):
 def test_as_many_jobs_run_as_the_cores_and_the_memory_allow(monkeypatch):
     monkeypatch.setattr(local, "cores", lambda: 16)
     monkeypatch.setattr(local, "memory", lambda: 20_000 * 2**20)
-    sizes = ([600, 600], [600, 4000], [50_000])
-    assert [local._as_many_as_fit([SimpleNamespace(megabytes=one) for one in jobs]) for jobs in sizes] == [16, 4, 1]
+    assert list(map(local.as_many_as_fit, (600, 4000, 50_000))) == [16, 4, 1]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,8 @@ class Predictions(Model, PredictionOptions):
         return self.model_copy(update={"path": self.path[task]})
 
     def terms(self) -> Terms:
+        if isinstance(self.path, dict):  # no task has chosen one yet
+            return replace(super().terms(), imported_runs=1)
         return replace(super().terms(), imported_runs=len(self._runs), versioned=not any(map(_is_pipe, self._runs)))
 
     def fingerprint(self) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -28,6 +29,7 @@ from bench.workers import THREAD_SETTINGS
 _IN_ANY_COMMAND = {"seed", "threads", "adapters", "environment"}
 _IN_PREDICTION = {"input", "sequence", "output", "output_folder"}
 _IN_TRAINING = {"train", "validation", "model"}
+_SCRIPT_NAME = re.compile(r"(?<![^\s;|&('\"])[\w./~-]+\.(?:py|sh|pl|R|jl)\b")
 _LISTS = {"train_list", "validation_list"}
 
 
@@ -71,7 +73,9 @@ class Command(Installed, Call):
 
     def terms(self) -> Terms:
         """The built-in programs read nothing but their own environment and what their arguments name."""
-        if any(self.command == table.get("command") for table in built_in_models().values()):
+        scripts = self.command, (self.train or [])[:2]
+        ours = [(table.get("command"), table.get("train", [])[:2]) for table in built_in_models().values()]
+        if scripts in ours and not self.environment:
             return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=5000)
         return super().terms()
 
@@ -146,8 +150,10 @@ def _program_hashes(program: Path) -> list[str]:
 
 
 def _argument_hashes(arguments: Sequence[str], folder: Path) -> list[str]:
-    """The files and folders that a command names, also as `--weights=PATH`, `@PATH` or `-m MODULE`."""
+    """The paths that a command names, also as `--weights=PATH`, `@PATH`, `-m MODULE` or `sh -c 'python x.py'`."""
     names = [program for program in arguments[:1] if "/" in program]
     names += [argument.split("=")[-1].removeprefix("@") for argument in arguments[1:]]
+    # Any other file in a shell's line may be one that it writes, which would change the key as it ran.
+    names += [script for argument in arguments for script in _SCRIPT_NAME.findall(argument) if script not in names]
     modules = [module.replace(".", "/") for flag, module in pairwise(arguments) if flag == "-m"]
     return digest_named(names + [module + end for module in modules for end in (".py", "/__main__.py")], folder)

@@ -49,8 +49,9 @@ class Job:
     @property
     def megabytes(self) -> float:
         """Roughly the memory that one process of it takes."""
-        longest = max((len(rna.sequence) for rna in self.queries), default=0)
-        return self.terms.megabytes + self.terms.bytes_per_cell * longest**2 / 2**20
+        trained_on = [] if self.terms.learns_from == "pool" else self.train
+        longest = max((len(rna.sequence) for rna in (*self.queries, *trained_on)), default=0)
+        return self.terms.megabytes_at(longest)
 
 
 def obstacle(model: Model, query: Query) -> str | None:

@@ -45,7 +45,7 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int | None, thre
     encoders = {_passes(group): group for group in waiting if _terms(group).alone and _terms(group).protocol == "probe"}
     alone = [group for group in waiting if _terms(group).alone and _terms(group).protocol != "probe" and not wanted]
     shared = [group for group in waiting if not any(group is other for other in alone)]
-    at_once = wanted or _as_many_as_fit([job for group in shared for job in group.values()])
+    at_once = wanted or as_many_as_fit(max((job.megabytes for group in shared for job in group.values()), default=1))
     yield from _in_a_pool(alone, report, 1, threads)
     failed = set()
     if share_cores(at_once, len(shared))[0] > 1:
@@ -66,9 +66,9 @@ def _passes(group: Group) -> Hashable:
     return tuple((job.model.origin, job.inputs["training RNAs"], job.inputs["test RNAs"]) for job in group.values())
 
 
-def _as_many_as_fit(jobs: Sequence[Job]) -> int:
-    largest = max((job.megabytes for job in jobs), default=1) * 2**20
-    return max(1, int(min(cores(), _SHARE_OF_MEMORY * memory() / largest)))
+def as_many_as_fit(megabytes: float) -> int:
+    """How many processes of this size the machine's cores and memory allow."""
+    return max(1, int(min(cores(), _SHARE_OF_MEMORY * memory() / 2**20 / megabytes)))
 
 
 def _in_a_pool(

@@ -12,7 +12,8 @@ from functools import partial
 from bench.errors import UserError
 from bench.models.base import Answer, Context, Fit, NoPrediction, Predictor
 from bench.models.caching import CachedPredictor, output_cache, predict_with_progress
-from bench.models.gate.thresholds import at_threshold, choose_threshold
+from bench.models.gate.thresholds import choose_threshold
+from bench.models.gate.values import at_threshold
 from bench.runner.execution.job import Job, WithMatrix
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
