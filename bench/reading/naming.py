@@ -15,7 +15,7 @@ _SPLIT_NAMES = {
 
 
 def give_ids(entries: Sequence[Sequence[Record]], file: File, *, by_file: bool) -> None:
-    """A file's only RNA is called after it, unless it has a name of its own. Several without names are numbered."""
+    """A file's only RNA is called after it, if it has no name or `by_file`. Several without names are numbered."""
     # An id with a slash in it, as Rfam's have, becomes a folder when it is used as a file's name.
     file_names = (file.path.stem, "/".join([*file.path.parts[-2:-1], file.path.stem]))
     for number, entry in enumerate(entries, 1):

@@ -172,6 +172,8 @@ def _matrices(parsed: Parsed, label: str, options: ReadOptions) -> list[Matrix]:
     for file, content in parsed:
         matrices = [one for one in content.matrices() if isinstance(one, Matrix)] if content.matrices else []
         give_ids([[matrix] for matrix in matrices], file, by_file=False)
+        for matrix in matrices:
+            note_folders(matrix, file)
         found += matrices
         usable.update(matrix.takes for matrix in matrices)
     if found:
@@ -181,4 +183,6 @@ def _matrices(parsed: Parsed, label: str, options: ReadOptions) -> list[Matrix]:
 
 def _as_reference(matrix: Matrix) -> Record:
     with located(matrix.where):
-        return Record(matrix.id, matrix.sequence, *contacts(matrix.load()), matrix.where, aliases=matrix.aliases)
+        record = Record(matrix.id, matrix.sequence, *contacts(matrix.load()), matrix.where, aliases=matrix.aliases)
+    record.split, record.folders = matrix.split, matrix.folders
+    return record

@@ -31,7 +31,7 @@ _NOT_ARCHIVES = {".xlsx", ".ods", ".docx", ".npz", *PICKLES}  # zips, but not of
 _STRAY_NAMES = {"readme", "license", "licence", "copying", "changelog", "thumbs", "desktop"}
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 

@@ -163,6 +163,22 @@ def test_a_contact_map_may_mark_its_unpaired_bases_on_the_diagonal():
         assert bench.score(reference, {"a": structure}).metrics["bp_f1"].value == 1
 
 
+def test_contact_maps_take_their_split_and_family_from_their_folders():
+    sequence, structure = RNAS["a"]
+    contacts = np.zeros((len(sequence), len(sequence)))
+    contacts[tuple(from_brackets(structure).T)] = 1
+    for name, folder in (("a", "test/tRNA"), ("b", "train/SRP")):
+        write(f"true/{folder}/{name}.fa", f">{name}\n{sequence}\n")
+        np.save(f"true/{folder}/{name}.npy", contacts)
+    assert [(one.split, one.folders) for one in bench.read("true")] == [("test", ("tRNA",)), ("train", ("SRP",))]
+
+
+def test_trim_is_refused_for_a_list_which_it_would_leave_as_it_is():
+    write("out.txt", "1 8 0.9\n2 7 0.8\n")
+    with pytest.raises(bench.UserError, match="no rows to trim"):
+        bench.score([bench.Rna("a", "GGAAAACC", from_brackets("((....))"))], "out.txt", trim=(1, 1))
+
+
 def test_trim_on_the_command_line():
     save_each(np.save, ".npy", lambda matrix: np.pad(matrix, (1, 2)))
     printed = command("score", "reference.dbn", "out", "--trim", "1,2", "--json").out

@@ -1,5 +1,6 @@
 """Each format as people, programs, Windows and spreadsheets save it."""
 
+import bz2
 import gzip
 import io
 import tarfile
@@ -217,3 +218,9 @@ class TestMatching:
     def test_errors(self, text, message):
         with pytest.raises(UserError, match=f"p.dbn.*{message}"):
             self.match(text)
+
+
+def test_a_folder_s_bzip2_files_are_read_at_every_level_of_compression():
+    for level in range(1, 10):
+        write(f"in/{level}.txt.bz2", bz2.compress(SAMPLES["x.dbn"].encode(), level))
+    assert [one.pairs.tolist() for one in read("in")] == [PAIRS] * 9

@@ -124,6 +124,8 @@ def _on_scale(values: NDArray[Any], options: MatrixOptions) -> Floats:
 def _filled(cells: Cells, length: int, options: MatrixOptions) -> Floats:
     if cells.length not in (None, length):
         raise UserError(f"wrong size: the list is for {cells.length} nt but the RNA has {length}")
+    if any(options.trim):
+        raise UserError("a list of i, j and p has no rows to trim; number it by the bases alone, and leave out trim")
     positions = cells.positions - cells.base
     if (positions == -1).any() and cells.base == 1:
         raise UserError(f"a 1-based list holds a 0; if it counts from 0, {base_advice(0)}")
