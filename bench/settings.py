@@ -20,7 +20,7 @@ ConfigPath = Annotated[Path, AfterValidator(_resolve), PlainSerializer(lambda pa
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)  # built when first used
 
     def changed(self, exclude: set[str] | None = None) -> dict[str, Any]:
         """The settings that differ from their defaults, so that adding a setting changes no key."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from bench.cli import app
+from bench.cli import application
 from bench.errors import UserError
 
 CASES = Path(__file__).parent / "cases"
@@ -38,13 +38,13 @@ def test_the_case(name, monkeypatch):
     if name in REFUSALS:
         assert "may_refuse" in case
         cause, option = REFUSALS[name]
-        message = str(CliRunner().invoke(app, arguments).exception)
+        message = str(CliRunner().invoke(application(["score"]), arguments).exception)
         assert cause in message
         if not option:
             return
         assert option[0] in message
         arguments += option
-    done = CliRunner().invoke(app, arguments)
+    done = CliRunner().invoke(application(["score"]), arguments)
     if name in REFUSED_BY_NAME:
         assert isinstance(done.exception, UserError) and re.search(case["names"], str(done.exception), re.I | re.S)
         return
