@@ -69,7 +69,7 @@ def as_rna(truth: Record, predicted: Record | None, options: PredictionOptions) 
 
 
 def _shown_length(truth: Record, predicted: Record | None, options: PredictionOptions) -> int:
-    """It becomes the truth's own. Where the prediction is a bare list too, this is only a length that holds both."""
+    """The prediction's length, which is also set on `truth`. If it has none, the least that holds both sides' pairs."""
     if not isinstance(predicted, Value) or (value := getattr(predicted.value, "pairs", predicted.value)) is None:
         return _end(truth.pairs)
     if not is_matrix(value):

@@ -1,4 +1,4 @@
-"""Checking lists of pairs against the chemistry: real ones are mostly AU, GC or GU, and those beside them are not."""
+"""Finding pairs that are all off by one: real pairs are mostly AU, GC or GU, and their neighbours mostly are not."""
 
 from collections.abc import Iterable, Sequence
 
@@ -46,7 +46,7 @@ def check_counting(
 
 
 def check_index_base(records: Iterable[Record], label: str) -> None:
-    """For the records that have a sequence, and whose pairs came as a list."""
+    """`check_counting` for the records that have a sequence, and whose pairs came as a list."""
     if listed := [record for record in records if record.sequence and record.assumed_base is not None]:
         sequences, structures = [one.sequence or "" for one in listed], [one.pairs for one in listed]
         check_counting(listed[0].assumed_base or 0, label, sequences, structures)

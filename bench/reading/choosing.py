@@ -109,7 +109,7 @@ def _by_layout(candidates: Sequence[Record], options: ReadOptions) -> Record | N
 
 
 def _by_energy(candidates: Sequence[Record]) -> Record | None:
-    """Only like is ranked with like: the energy of an ensemble, or of a line marked as the truth, is no rival."""
+    """The lowest in energy, or None unless all are labelled alike: one may be an ensemble's energy, or the truth's."""
     energies = [one.energy for one in candidates if one.energy is not None]
     in_titles = not any(one.label for one in candidates)  # as RNAstructure and mfold write them, best first
     if in_titles and energies:

@@ -84,6 +84,7 @@ class File:
             yield stream
 
     def naming_damage(self, what: str) -> AbstractContextManager[None]:
+        """Turns an error in reading or unpacking into a message that names this file."""
         unpacking = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError
         return failing(f"{self.label}: cannot read the {what}", OSError, EOFError, ValueError, RuntimeError, *unpacking)
 
@@ -120,13 +121,13 @@ class Document:
 
     @cached_property
     def is_text(self) -> bool:
-        """Rather than empty, binary, a drawing or 3D coordinates."""
+        """False for a file that is empty or binary, or holds a drawing or 3D coordinates."""
         opening = self.opening
         return bool(opening.strip()) and not ("\0" in opening or self.is_postscript or COORDINATES.search(opening))
 
     @cached_property
     def lines_to_judge(self) -> str:
-        """What the formats of text are told by."""
+        """The text by which a format is recognised: all of it, or a huge file's start. Empty unless `is_text`."""
         return "" if not self.is_text else self.opening if self.file.is_too_large else self.text
 
 

@@ -76,7 +76,7 @@ def _the_one(found: Sequence[Found], query: Query, options: PredictionOptions) -
 def _by_id(queries: Sequence[Query], groups: Groups[Found]) -> dict[str, Groups[Found]]:
     ids = {query.id for query in queries}
     index = _index((group[0].id, group) for group in groups if group[0].named)
-    # `x_predicted` is a rival of `x`, which may be the truth.
+    # Beside `x_predicted`, `x` may be the truth, so both are candidates for x.
     strangers = (group for name, named in index.items() if name not in ids for group in named)
     rivals = _index((_ENDING.sub("", group[0].id), group) for group in strangers)
     # An RNA that counts once for each of its families or reagents has the ids `x:one` and `x:other`.
@@ -97,7 +97,7 @@ def _spelling(name: str) -> str:
 
 
 def _names(record: Record, *, endings: bool) -> Iterator[str]:
-    """With `endings`, also each name less those."""
+    """Every name that a record goes by. With `endings`, also each without what a program added, such as `_bpp`."""
     own = (record.id, *record.id.split()[:1]) if record.named else ()
     for name in (*own, *record.aliases):
         yield name

@@ -1,4 +1,4 @@
-"""Matrices of pair probabilities: as a file or a model gives them."""
+"""Matrices of pair probabilities as a file or a model gives them, before any check."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Cells:
     values: Floats
     base: int = 1
     length: int | None = None
-    square_roots: bool = False  # their format says that the values are
+    square_roots: bool = False  # the format stores square roots of probabilities, as a dot plot does
 
 
 Given: TypeAlias = NDArray[Any] | Cells
@@ -36,7 +36,7 @@ class Matrix(Record):
     takes: str = ""  # a reading option that its form can use, besides those for all matrices
 
     def agrees_with(self, other: Record) -> bool:
-        return False  # to find out, both would have to be read
+        return False  # two matrices for one RNA are always refused, since comparing them would mean loading both
 
 
 def contacts(given: Given) -> tuple[Pairs, int]:

@@ -15,7 +15,10 @@ _SPLIT_NAMES = {
 
 
 def give_ids(entries: Sequence[Sequence[Record]], file: File, *, by_file: bool) -> None:
-    """A file's only RNA is called after it, if it has no name or `by_file`. Several without names are numbered."""
+    """Give each RNA's records an id, and the split that their file's path shows.
+
+    A file's only RNA is called after it, if it has no name or `by_file` is set. Several without names are numbered.
+    """
     # An id with a slash in it, as Rfam's have, becomes a folder when it is used as a file's name.
     file_names = (file.path.stem, "/".join([*file.path.parts[-2:-1], file.path.stem]))
     for number, entry in enumerate(entries, 1):
@@ -26,6 +29,8 @@ def give_ids(entries: Sequence[Sequence[Record]], file: File, *, by_file: bool) 
                     record.id, record.named = file.path.stem, True
             elif not record.named:
                 record.id = f"{file.path.stem}_{number}"
+            if file.contained:
+                note_folders(record, file)
 
 
 def split_name(text: str) -> str | None:

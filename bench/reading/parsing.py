@@ -52,7 +52,7 @@ FORMATS = [
 TABLES = ("csv", "json", "parquet")
 
 _NAMED = {one.name: one for one in FORMATS}
-_AMID_OTHER_LINES = [_NAMED[name] for name in ("stockholm", "ct", "bpseq")]  # so one file may be of several
+_AMID_OTHER_LINES = [_NAMED[name] for name in ("stockholm", "ct", "bpseq")]  # one file may hold several of these
 # Most .json files in a folder are settings or logs, so that extension promises nothing.
 _EXTENSIONS = {f".{name}": kind for name, kind in FORMAT_OF.items() if name != "json"}
 _NEVER_STRUCTURES = {".md", ".rst", ".py", ".sh", ".pdf", ".png", ".svg", ".html", ".log", ".toml"}
@@ -63,7 +63,7 @@ _PICKLE_MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 @dataclass
 class Content:
-    """Nothing, for a file in a folder that holds neither structures nor matrices."""
+    """What one file holds. It is empty for a file in a folder that has neither structures nor matrices."""
 
     format: Format | None = None
     records: list[Record] = field(default_factory=list)  # every candidate
@@ -76,17 +76,17 @@ def is_passed_over(file: File) -> bool:
 
 
 def find_format(document: Document, holds: str | None = None) -> Format | None:
-    """Among those that hold this kind of data, or among all. Much resembles reactivities, so they must be asked for."""
+    """The file's format, of those that hold `holds`, or of all. Unmarked reactivities are found only if asked for."""
     formats = [one for one in FORMATS if holds in (None, one.holds)]
     if marked := next((one for one in formats if one.marks(document)), None):
-        return _uncontested(marked, document) if marked in _AMID_OTHER_LINES else marked
+        return _only_format(marked, document) if marked in _AMID_OTHER_LINES else marked
     likely = (one for one in formats if (holds or one.holds != REACTIVITIES) and one.resembles(document))
     found = next(likely, None)
     by_extension = _NAMED.get(_EXTENSIONS.get(document.file.extension, ""))
     return found or (by_extension if not holds and (document.is_text or "\0" in document.opening) else None)
 
 
-def _uncontested(marked: Format, document: Document) -> Format:
+def _only_format(marked: Format, document: Document) -> Format:
     names = [one.name for one in _AMID_OTHER_LINES if one is marked or one.marks(document)]
     names += ["dbn"] if _BRACKET_LINE.search(document.lines_to_judge) else []
     if len(names) > 1 and document.options.format not in names:
@@ -129,7 +129,7 @@ def parse(file: File, options: ReadOptions) -> Content:
 
 
 def _refuse_unread_structure(document: Document, records: list[Record], kind: str) -> None:
-    """A comment or a title may draw a structure that was read. Any other could be the prediction, beside the truth."""
+    """Refuse a structure in a comment or title unless it was also read: it could be the one that the user means."""
     text = "\n" + document.text
     remarks = re.findall(r"\n(.*[(\[].*)", text) if kind in ("ct", "bpseq") else _COMMENT.findall(text)
     if kind == "csv" and (layout := delimited.layout_by_names(document.opening, document.options)):

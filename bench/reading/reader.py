@@ -12,7 +12,7 @@ from bench.reading.file import File, within_memory
 from bench.reading.formats import pair_rows
 from bench.reading.formats.matrices import arrays
 from bench.reading.matrix import Matrix, contacts
-from bench.reading.naming import by_id, give_ids, note_folders
+from bench.reading.naming import by_id, give_ids
 from bench.reading.options import (
     FOR_MATRICES,
     SAY_PER_BASE,
@@ -154,8 +154,6 @@ def _candidates(parsed: Parsed, label: str, options: ReadOptions) -> tuple[list[
         # A CT title is free text, so a lone one never outranks the name of a file in a folder.
         give_ids(places, file, by_file=file.contained and kind not in _ROWS_ARE_NAMED and (one_each or kind == "ct"))
         for entry in places:
-            for record in entry if file.contained else ():
-                note_folders(record, file)
             if _is_unreadable(entry):
                 bad.append(entry[-1])
             else:
@@ -172,8 +170,6 @@ def _matrices(parsed: Parsed, label: str, options: ReadOptions) -> list[Matrix]:
     for file, content in parsed:
         matrices = [one for one in content.matrices() if isinstance(one, Matrix)] if content.matrices else []
         give_ids([[matrix] for matrix in matrices], file, by_file=False)
-        for matrix in matrices:
-            note_folders(matrix, file)
         found += matrices
         usable.update(matrix.takes for matrix in matrices)
     if found:

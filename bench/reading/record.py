@@ -38,12 +38,12 @@ class Record:
     folders: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()  # other names that it may go by, such as its whole title
     assumed_base: int | None = None  # what a list of pairs was taken to count from, if that is in doubt
-    # What tells a candidate from its rivals:
+    # What tells apart several structures of one RNA:
     line: int = 0
-    title: str = ""  # one that stands over it alone, less any energy
+    title: str = ""  # the title above it, less any energy, unless that heads several structures
     label: str = ""  # the rest of its line, or its column's name
     energy: float | None = None
-    fault: str = ""  # why it cannot be read, which matters only if it is chosen or is a rival
+    fault: str = ""  # why it cannot be read, which is no error if another structure of its RNA is chosen
 
     def agrees_with(self, other: Self) -> bool:
         return not (self.fault or other.fault) and np.array_equal(self.pairs, other.pairs)
@@ -70,7 +70,7 @@ def faulty(name: str, where: str, cause: str) -> Record:
 
 
 def without_faulty(records: Sequence[Kept], left_out: list[Record] | None, advice: str = SKIP_INVALID) -> list[Kept]:
-    """Those with a fault go into `left_out`. Without that list, or if no other is left, they are refused."""
+    """The readable records. Others go into `left_out`, and are an error if that is None or no record is readable."""
     bad, good = [one for one in records if one.fault], [one for one in records if not one.fault]
     if bad and (left_out is None or not good):
         count = f"\n{len(bad):,} of the {len(records):,} records cannot be read, and this is the first."

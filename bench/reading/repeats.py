@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 def told_apart(names: Iterable[str]) -> Iterator[str]:
-    """The count goes in front, since a name may end in an extension or a base's number.
+    """Number each repeat of a name: in front, since a name may end in an extension or a base's number.
 
     >>> list(told_apart(["ss", "id", "ss"]))
     ['ss', 'id', '(2) ss']

@@ -13,7 +13,7 @@ def _decoded(data: bytes) -> UnicodeDammit:
 
 
 def decode(data: bytes) -> str:
-    """Lines end in a newline alone."""
+    """The text, in whichever usual encoding it was saved, with Unix line ends."""
     return _tidy(re.sub(r"\r+\n?", "\n", _decoded(data).unicode_markup or ""))
 
 

@@ -116,7 +116,7 @@ def _members(archive: File, list_entries: Callable[[File], Entries], keep: Keep,
 
 
 def open_zip(file: File) -> zipfile.ZipFile:
-    """It stays open for as long as anything refers to it."""
+    """The file as a zip archive, which stays open for as long as anything refers to it."""
     stream = _seekable(file)
     archive = zipfile.ZipFile(stream)
     weakref.finalize(archive, stream.close)

@@ -15,7 +15,7 @@ _FEWEST_TELLING_BASES = 6
 
 
 class Meeting(Tally):
-    """`options` are those under which the predictions were read; a built-in method has none. `label` names them."""
+    """Measures and checks predictions. `options` say how they were read, if at all; messages call them `label`."""
 
     def __init__(self, rnas: Sequence[Rna], options: MatrixOptions | None, label: str) -> None:
         super().__init__(rnas)

@@ -117,7 +117,7 @@ def per_base_prediction(values: Floats, length: int, options: MatrixOptions) -> 
 
 
 def _with_vectors(given: Prediction, paired: Any, reactivity: Any, length: int, options: MatrixOptions) -> Prediction:
-    """Their names say their scale, so of the options only those for size and gaps apply."""
+    """Add a model's `paired` and `reactivity`, to which only the options trim, padded and nan_as_zero apply."""
 
     def checked(value: Any, name: str) -> Floats:
         numbers = _vector(value, f"`{name}`")

@@ -47,6 +47,6 @@ def _broken_rows(run: NumberedRows, *, after_rows: bool) -> Iterator[int]:
 
 
 def _hint(run: NumberedRows) -> str:
-    """The first word of its heading, which is a name if each record has another."""
+    """The first word above a record's rows. It serves as an id if it differs for every record of the file."""
     words = run.heading[0][1].lstrip("#;>").split() if run.heading else []
     return words[0] if words else ""

@@ -46,7 +46,7 @@ def _record(run: NumberedRows, file: str) -> Record | None:
 
 
 def _title(run: NumberedRows) -> tuple[int, int | None, Title]:
-    """Its line, the number of bases if it gives that, and its text. The usual one starts with that number."""
+    """The title's line number, the number of bases that it states, and its text. Most start with that number."""
     heading = [(number, line) for number, line in run.heading if line[0] not in "#;"]
     for number, line in reversed(heading):
         if (counted := _COUNTED_TITLE.fullmatch(line)) and int(counted[1]):

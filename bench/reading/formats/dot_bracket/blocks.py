@@ -42,13 +42,13 @@ class Block:
         return len(sequence) == len(self.sequence) and lenient_sequence(sequence) == lenient_sequence(self.sequence)
 
     def takes(self, sequence: str) -> bool:
-        """It may follow its structure. Under a title it may come again, and its lines may alternate with those."""
+        """Whether a sequence line belongs here: it may follow its structure, and under a title repeat or wrap."""
         if not self.structures or not self.title:
             return not self.structures or (not self.sequence and len(sequence) == len(self.structures[0].text))
         return not self.sequence or self.has(sequence) or not (self.structures[0].note or self.structures[0].is_list)
 
     def add_structure(self, line: Line, title: Title | None, heading: str) -> str:
-        """Returns what stands after it on the line."""
+        """Start a structure with this line, or continue a wrapped one. Returns the rest of the line."""
         last = self.structures[-1] if self.structures else None
         if last and not self.sequence:  # with no length to go by, only whole lines of one length stand alone
             wraps = not last.note and not (len(last.text) == len(line.text) and is_balanced(last.text))
@@ -118,7 +118,7 @@ def _continues(block: Block, title: Title, following: Line) -> bool:
 
 
 def _is_ornament(line: Line, block: Block) -> bool:
-    """Such as a few dots, after an energy has ended the structure."""
+    """Whether a line is mere decoration, such as a few dots after an energy has ended the structure."""
     ended = bool(block.structures and block.structures[-1].note)
     return ended and len(line.text) < len(block.sequence) / 2 and "(" not in line.text
 

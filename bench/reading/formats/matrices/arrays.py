@@ -58,7 +58,7 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
-    """Before the array is in memory."""
+    """Refuse an array that is too large or has too many dimensions, before it is loaded."""
     sides = [side for side in shape if side > 1]
     if len(sides) > 2:
         raise UserError(f"its shape is {shape}, not L x L; save one matrix for each RNA, under its id")

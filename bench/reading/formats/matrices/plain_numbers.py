@@ -38,12 +38,12 @@ def recognise(text: str) -> bool:
 
 
 def is_narrow(text: str) -> bool:
-    """As a list is, and the grid of no real RNA."""
+    """Whether it has so few columns that it is a list of `i j p`, and no real RNA's grid."""
     return len(list(filter(None, _last_row(text)))) <= _WIDEST_LIST
 
 
 def may_hold_several(text: str) -> bool:
-    """Under `>name` lines, between empty lines, or beside a column of ids."""
+    """Whether it has `>name` lines, empty lines or a column of ids, any of which may separate several matrices."""
     return bool(re.search(r">|\n\s*\n\s*\d", text)) or (is_narrow(text) and len(_last_row(text)) > 3)
 
 
@@ -98,7 +98,7 @@ def _section(title: str, rows: list[Row], base: int) -> Iterator[tuple[str, Give
 
 
 def _is_list(header: list[str], rows: list[Row]) -> bool:
-    """Rather than the grid of a very short RNA."""
+    """Whether words in its header or cells show that a narrow table is a list, and no very short RNA's grid."""
     return bool(_text_columns(rows)) or any(re.search("[a-z]{2}|p", name) for name in header)
 
 

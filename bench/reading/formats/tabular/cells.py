@@ -17,13 +17,12 @@ _POSITION = r"\s*-?\d{1,9}\s*"
 _PAIR = rf"[\[(]{_POSITION}[,; ]{_POSITION}[\])]"
 _TRIPLE = rf"[\[(]{_POSITION}[,; ]{_POSITION}[,; ]{_POSITION}[\])]"  # the third is the level of pseudoknot
 _LISTS = {width: re.compile(rf"(?=[\[({{])(?:{item}|[\[\](){{}}\s,;])*+") for width, item in ((2, _PAIR), (3, _TRIPLE))}
-_PLAIN_LIST = re.compile(
-    r"\[(?:(?:\[\d{1,9}, ?\d{1,9}\]|\(\d{1,9}, ?\d{1,9}\))(?:, ?)?)++\]", re.ASCII
-)  # by far the commonest
+# By far the commonest form, which has a fast path.
+_PLAIN_LIST = re.compile(r"\[(?:(?:\[\d{1,9}, ?\d{1,9}\]|\(\d{1,9}, ?\d{1,9}\))(?:, ?)?)++\]", re.ASCII)
 _AS_SPACES = str.maketrans("[](),", "     ")
 _DASHED_PAIRS = re.compile(r"(?:\d{1,9}-\d{1,9}\b[\s,;]*)++")
-# How Python, data frames and NumPy dress a list and its numbers: array([...]), np.int64(7), 7.0, "7".
-_DRESSING = re.compile(r"np\.u?int\d+\((\d+)\)|(\d+)\.0*(?![\d.])|['\"]|\b(?:array|tensor|set)\b|dtype=[\w.]+")
+# How Python, data frames and NumPy wrap a list and its numbers: array([...]), np.int64(7), 7.0, "7".
+_WRAPPERS = re.compile(r"np\.u?int\d+\((\d+)\)|(\d+)\.0*(?![\d.])|['\"]|\b(?:array|tensor|set)\b|dtype=[\w.]+")
 _NUMBER = re.compile(
     r"[\[({'\"]*(?:[a-z.]+\d*\(\[?)?(?:[-+−]?[\d.]+(?:e[-+]?\d+)?|nan?|none|null|)[\])}'\"]*", re.IGNORECASE
 )
@@ -42,7 +41,7 @@ def text_of(cell: object) -> str:
 
 
 def names_the_truth(name: str) -> bool:
-    """Only ever a reason to refuse, and never to choose."""
+    """Whether a label suggests the true structure. Too weak a hint to choose by, it only ever leads to a refusal."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
     return any(_TRUTH.fullmatch(word.lower()) for word in words) and "pred" not in name.lower()
 
@@ -84,7 +83,7 @@ def is_pair_list(text: str) -> bool:
 
 
 def _listed_numbers(text: str) -> tuple[str, int] | None:
-    """The list, undressed, and how many numbers each of its items has."""
+    """A list of pairs without wrappers such as `array(...)`, and how many numbers each of its items has."""
     if re.fullmatch(r"\[\s*\]|set\(\)", text):
         return "", 2
     if not _DIGIT.search(text):
@@ -92,7 +91,7 @@ def _listed_numbers(text: str) -> tuple[str, int] | None:
     if _DASHED_PAIRS.fullmatch(text):
         return text.replace("-", " "), 2
     if not _LISTS[2].fullmatch(text):
-        text = _undressed(text)
+        text = _unwrapped(text)
     is_whole = sum(map(text.count, "[({")) == sum(map(text.count, "])}"))
     return next(((text, width) for width, pattern in _LISTS.items() if is_whole and pattern.fullmatch(text)), None)
 
@@ -126,7 +125,7 @@ def listed_record(name: str, sequence: str, text: str, where: str, options: Read
 
 def _listed_partners(text: str) -> tuple[Pairs, int] | None:
     """The pairs and the length, from one partner for each base. ViennaRNA's pair tables start with their length."""
-    if _PLAIN_LIST.fullmatch(text) or not _PARTNERS.fullmatch(text := _undressed(text)):
+    if _PLAIN_LIST.fullmatch(text) or not _PARTNERS.fullmatch(text := _unwrapped(text)):
         return None
     numbers = np.array(re.findall(r"-?\d+", text), dtype=np.int64)
     for partners in (numbers, numbers[1:])[: 1 + (numbers[0] == len(numbers) - 1)]:
@@ -135,8 +134,8 @@ def _listed_partners(text: str) -> tuple[Pairs, int] | None:
     return None
 
 
-def _undressed(text: str) -> str:
-    return _DRESSING.sub(lambda found: found[1] or found[2] or "", text)
+def _unwrapped(text: str) -> str:
+    return _WRAPPERS.sub(lambda found: found[1] or found[2] or "", text)
 
 
 def _listed_pairs(text: str, length: int | None, base: int) -> Pairs:

@@ -20,7 +20,6 @@ USUAL_NAMES: dict[Field, tuple[str, ...]] = {
 }
 KEY = "(key)"  # the column for the keys of a JSON object
 FAULT = "(fault)"  # the cell that says why a row cannot be read
-CHOOSE_A_COLUMN = 'columns = { structure = "..." } or --column structure=... (for a reference, --reference-column)'
 
 _STRUCTURE_WORDS = re.compile(r"struc|bracket|pair|pred|dbn|^(?:ss|db|bps?)$")
 _STEM = re.compile(r"\(\([.()\[\]]*\.\.\)")
@@ -52,7 +51,7 @@ def columns_for(field: Field, header: Sequence[str], options: ReadOptions) -> li
 
 
 def distinct_names(header: Sequence[str], options: ReadOptions) -> list[str]:
-    """So that no column hides another. A name that is looked for must be there only once."""
+    """The header with its repeated names numbered. Repeating the name of a column that is read is an error."""
     wanted = {name for field in USUAL_NAMES for name in wanted_names(field, options)}
     wanted.update(map(plain, [*options.select, *options.columns.values()]))
     for column in header:
@@ -66,7 +65,7 @@ def suggests_structure(column: str) -> bool:
 
 
 def has_a_stem(cell: object) -> bool:
-    """In brackets or as stacked pairs, however deep. Such a cell is a rival, and is never passed over."""
+    """Whether stacked pairs, as brackets or positions, stand anywhere in a cell, which may then be a structure."""
     text = str(cell)
     if _STEM.search(text):
         return True
@@ -114,7 +113,8 @@ def structure_columns(header: Sequence[str], rows: Sequence[Row], file: str, opt
         numbers = f"; {SAY_PER_BASE}" if options.reads_predictions and has_numbers else ""
         raise (UnnamedStructures if others else NoSuchTable)(
             f"{file}: no structure column among {', '.join(map(repr, header[:12]))}; "
-            f'call it "structure" or "base_pairs", or name it with {CHOOSE_A_COLUMN}{numbers}'
+            'call it "structure" or "base_pairs", or name it with columns = { structure = "..." } or '
+            f"--column structure=... (for a reference, --reference-column){numbers}"
         )
     found = [column for column in header if column in usual or column in others]
     # No reference has a whole column without a pair, though a model may well predict none.
@@ -123,7 +123,7 @@ def structure_columns(header: Sequence[str], rows: Sequence[Row], file: str, opt
 
 
 def likely_ids(unused: list[str], rows: Sequence[Row]) -> str | None:
-    """The first that differs in every row, preferring text to numbers, which may only count the rows."""
+    """A column that is named like an id or index and differs in every row. Text wins: numbers may only count rows."""
     likely = [column for column in unused if _is_anonymous(column) or plain(column).endswith(("id", "name"))]
     distinct = [column for column in likely if len({text_of(row.get(column)) for _, row in rows} - {""}) == len(rows)]
     return min(distinct, key=lambda column: _are_numbers(column, rows), default=None)

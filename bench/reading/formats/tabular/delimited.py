@@ -80,7 +80,7 @@ def layout_by_cells(text: str, needed: Field = "structure") -> Layout | None:
 
 
 def _is_table_row(cells: list[str], above: list[str]) -> bool:
-    """Rather than a line of a dot-bracket file, on which a structure has a label before it or an energy after it."""
+    """False for a line of a dot-bracket file, on which a structure has a label before it or an energy after it."""
     if any(holds_structure(word) and "((" in word for line in above for word in line.split()):  # never a mere title
         return False
     if any(map(holds_sequence, cells)):
