@@ -23,7 +23,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 import bench
-from bench.cli import app
+from bench.cli import application
 from bench.data.task_settings import TaskSettings
 from bench.models.base import Model
 from bench.models.registry import KINDS
@@ -103,7 +103,7 @@ def python_page() -> Iterator[str]:
 def commands_page() -> Iterator[str]:
     yield "# Commands"
     yield "`bench COMMAND --help` prints the same."
-    group: Any = typer.main.get_command(app)
+    group: Any = typer.main.get_command(application())
     for name, command in group.commands.items():
         rows, usage = [], f"bench {name}"
         for one in (one for one in command.params if not one.hidden):
