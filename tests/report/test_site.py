@@ -182,7 +182,7 @@ def test_one_model_with_no_families_and_no_structures():
     shutil.rmtree("results/toy/structures")
     build_site()
     assert_links_hold("site")
-    assert "It is the only candidate there." in Page("site/index.html").text
+    assert "No other model of its kind is ranked there." in Page("site/index.html").text
     assert "needs two complete results" in Page("site/tasks/toy/compare.html").text
     assert all(
         "bench restore puts them" in Page(f"site/{path}.html").text for path in ("models/rnafold", "tasks/toy/rnas")
