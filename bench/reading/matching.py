@@ -28,14 +28,11 @@ def match(
 ) -> list[Found | None]:
     """Each query's record: by id, then by another name that the record goes by, then by sequence."""
 
-    def pick(groups: Groups[Found], query: Query) -> Found:
-        return _the_one(list(chain(*groups)), query, options)
-
     keyed = ((one.id if one.named and not isinstance(one, Matrix) else f"{one.id} {one.where}", one) for one in records)
     groups = list(_index(keyed).values())
     in_order = [group[0].sequence for group in groups] == [query.sequence for query in queries]
     if len(queries) == len(groups) == 1 or (in_order and not any(record.named for record in records)):
-        return [pick([group], query) for group, query in zip(groups, queries, strict=True)]
+        return [_the_one([group], query, options) for group, query in zip(groups, queries, strict=True)]
     matched = _by_id(queries, groups)
     for by_other_means in (_by_alias, _by_sequence):
         if left := [query for query in queries if query.id not in matched]:
@@ -49,7 +46,7 @@ def match(
         )
     position = {id(group): number for number, group in enumerate(groups)}  # so that a refusal shows the file's first
     found = sorted((one for one in queries if one.id in matched), key=lambda one: position[id(matched[one.id][0])])
-    picked = {query.id: pick(matched[query.id], query) for query in found}
+    picked = {query.id: _the_one(matched[query.id], query, options) for query in found}
     return [picked.get(query.id) for query in queries]
 
 
@@ -61,8 +58,8 @@ def _index(keyed: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     return dict(index)
 
 
-def _the_one(found: Sequence[Found], query: Query, options: PredictionOptions) -> Found:
-    first, *others = found
+def _the_one(groups: Groups[Found], query: Query, options: PredictionOptions) -> Found:
+    first, *others = found = list(chain(*groups))
     if type(first) is Record:
         return cast(Found, choose(found, options))
     if other := first.first_unlike(others):

@@ -40,7 +40,7 @@ FORMATS = [
     _table("json", parse=partial(rows.parse, jsonl.table), marks=jsonl.recognise),
     _table(
         "csv",
-        parse=partial(rows.parse, delimited.table_of_structures),
+        parse=partial(rows.parse, lambda document: delimited.read_table(document, "structure", with_faults=True)),
         marks=delimited.has_header,
         resembles=lambda document: delimited.layout_by_cells(document.lines_to_judge),
     ),

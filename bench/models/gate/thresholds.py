@@ -6,13 +6,10 @@ from itertools import chain
 import numpy as np
 
 from bench.errors import UserError, located
-from bench.models.gate.values import at_threshold
 from bench.reading.options import DEFAULT_THRESHOLD
 from bench.scoring.probabilities import THRESHOLDS, Decoded, ranked_pairs
 from bench.structure import Floats, Prediction, Rna
 from bench.structure.prediction import Answer
-
-__all__ = ["at_threshold", "choose_threshold"]
 
 
 def choose_threshold(validation: Sequence[Rna], answers: Iterable[Answer]) -> tuple[float, float]:

@@ -151,10 +151,6 @@ def _swallows_rows(cells: list[str], delimiter: str) -> bool:
     return any(len(row) > 1 and any(holds_sequence(cell) or holds_structure(cell) for cell in row) for row in inner)
 
 
-def table_of_structures(document: Document) -> tuple[list[str], list[Row]]:
-    return read_table(document, "structure", with_faults=True)
-
-
 def read_table(document: Document, *needed: Field, with_faults: bool = False) -> tuple[list[str], list[Row]]:
     """The table whose header names one of these columns, or else whose cells look like the first."""
     text, options = document.text, document.options
