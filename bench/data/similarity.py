@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from bench.blocks import in_blocks
 from bench.cache import ArrayCache
 from bench.data.homology import CANDIDATES, copied_pairs
-from bench.data.leaks.search import Neighbour
-from bench.data.leaks.word_index import BLOCK_BASES, Voters, WordIndex
+from bench.data.leaks.search import BLOCK_BASES, BLOCKS_AT_ONCE, Blocks, Neighbour, voters_for
 from bench.data.nearest import Neighbours, nearest
 from bench.data.splits import content_hash
 from bench.errors import UserError
@@ -23,7 +22,7 @@ from bench.structure import Rna
 from bench.structure.dotbracket import nested_brackets
 
 LINK_DISTANCE = np.float32(0.2)  # 80 % identity over their whole lengths, at which one RNA surely leaks the other
-RULE_VERSION = 2  # part of the cache's key: raise it when the links change
+RULE_VERSION = 3  # part of the cache's key: raise it when the links change
 _SIZES_SHOWN = 5
 
 Advance = Callable[[int], None]
@@ -99,18 +98,18 @@ def _neighbours(strings: list[str], advance: Advance) -> Neighbours:
 
 def _link_leaks(groups: Groups, sequences: list[str], advance: Advance) -> None:
     """Link each RNA to those that leak it. Its own group is left out of the search, or it would fill the places."""
-    for block in in_blocks(range(len(sequences)), lambda one: len(sequences[one]), BLOCK_BASES):
-        targets = [sequences[one] for one in block]
-        index, number_of = WordIndex(targets), dict(zip(targets, block, strict=True))
+    stream = in_blocks(range(len(sequences)), lambda one: len(sequences[one]), BLOCK_BASES)
+    for some in in_blocks(stream, lambda block: 1, BLOCKS_AT_ONCE):
+        blocks = Blocks([[(str(one), sequences[one]) for one in block] for block in some])
         for one, sequence in enumerate(sequences):
-            voters = Voters(sequence)
+            voters = voters_for(sequence)
             while True:
                 found = Neighbour(sequence, leaks_only=True)
-                found.consider(index.regions(voters, groups[block[0] : block[-1] + 1] != groups[one]), targets)
+                blocks.search(found, voters, groups[some[0][0] : some[-1][-1] + 1] != groups[one])
                 if not found.leaked:
                     break
-                _link(groups, one, number_of[found.name])
-        advance(len(block))
+                _link(groups, one, int(found.name))
+        advance(sum(map(len, some)))
 
 
 def _link(groups: Groups, one: int, other: int) -> None:

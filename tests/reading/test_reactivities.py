@@ -250,6 +250,7 @@ def test_positions_in_a_table_need_a_known_base():
         ("t.csv", "id,position,reactivity\na,2,0.5\na,3,0.1\na,4,0.1\n", "could count from 0 or from 1"),
         ("t.csv", pd.concat([LONG, LONG]).to_csv(), "id 'a'.*each given once"),
         ("t.csv", LONG.assign(position=LONG.position + 1).to_csv(), "id 'a'.*9 bases but the sequence has 8"),
+        ("t.csv", RIBONANZA[:0].to_csv(), "the table has no rows"),
         ("a.xml", "<data><transcript id='a'>", "cannot read it as XML"),
         ("t.csv", FRAME.assign(sequence="GGACUAA").to_csv(), "id 'a'.*8 bases but the sequence has 7"),
         ("t.csv", RIBONANZA.assign(sequence="GGACUA").to_csv(), "id 'a'.*7 bases but the sequence has 6"),

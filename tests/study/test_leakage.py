@@ -112,7 +112,7 @@ def peak_memory(work):
 
 
 def test_memory_does_not_grow_with_the_sets(monkeypatch):
-    monkeypatch.setattr("bench.data.leaks.search.BLOCK_BASES", 5_000)
+    monkeypatch.setattr("bench.data.leaks.search.BLOCK_BASES", 1_250)
 
     def search(size):
         return peak_memory(lambda: neighbours([X], (Query("t", drawn(200, seed + 1)) for seed in range(size))))

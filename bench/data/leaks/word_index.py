@@ -13,18 +13,12 @@ from numpy.typing import NDArray
 Shape = tuple[int, ...]  # the bases of a word, as offsets
 
 # With the gap, a change at every fifth base still leaves words intact. A sixth base leaves a quarter of the chance
-# votes to count, and an RNA of over 80 nt has enough words to afford it.
+# votes to count, but tells close relatives apart less well.
 SHORT_WORD, LONG_WORD = (0, 1, 2, 4, 5), (0, 1, 2, 4, 5, 6)
-SHORT_UP_TO = 80
-# How many places an RNA is aligned at, by its greatest length, for each quarter of a block that is begun. A short RNA
-# has few words to vote with.
-BLOCK_BASES = 2_000_000
-PLACES = ((40, 600), (60, 150), (80, 30))
-FEWEST_PLACES = 10
 ALIGNED_EVERYWHERE_UP_TO = 15
 
 _BIN_BITS = 3  # bins of 8 bases. Neighbouring bins vote together, so that a few insertions do not split the vote.
-_COLUMNS = 4096  # more than any number of places
+_COLUMNS = 1024  # more than any number of places
 _BASE_NUMBERS = np.array([b"ACGU".index(code) if code in b"ACGU" else 1 << 16 for code in range(256)], np.uint32)
 
 
@@ -40,10 +34,8 @@ def words(sequence: str, shape: Shape) -> NDArray[np.uint16]:
 class Voters:
     """An RNA's words, worked out once for all the blocks."""
 
-    def __init__(self, rna: str) -> None:
-        self.length = len(rna)
-        self.shape = SHORT_WORD if len(rna) <= SHORT_UP_TO else LONG_WORD
-        self.places = next((count for longest, count in PLACES if len(rna) <= longest), FEWEST_PLACES)
+    def __init__(self, rna: str, shape: Shape) -> None:
+        self.length, self.shape = len(rna), shape
         # A repeated word votes once, so that a run of one base cannot fill the memory.
         self.words, offsets = np.unique(words(rna, self.shape), return_index=True)
         self.to_the_end = (len(rna) - offsets).astype(np.int32)
@@ -55,12 +47,11 @@ class WordIndex:
         lengths = [len(sequence) + 1 for sequence in sequences]
         self.starts = np.cumsum([0, *lengths])
         self.owners = np.repeat(np.arange(len(sequences), dtype=np.int32), lengths)  # of each position of the text
-        self._quarters = min(4, 1 + 4 * len(self.text) // BLOCK_BASES)
         self._positions: dict[Shape, tuple[list[NDArray[np.int32]], NDArray[np.intp]]] = {}
 
-    def regions(self, voters: Voters, wanted: NDArray[np.bool_] | None = None) -> list[tuple[int, str]]:
-        """The likeliest first, each as a sequence's index and the part of it to align. `wanted` limits the indices."""
-        reach, count = voters.length, voters.places * self._quarters
+    def regions(self, voters: Voters, count: int, wanted: NDArray[np.bool_] | None = None) -> list[tuple[int, str]]:
+        """The likeliest `count`, each as a sequence's index and the part of it to align. `wanted` limits them."""
+        reach = voters.length
         if reach <= ALIGNED_EVERYWHERE_UP_TO or len(self.sequences) <= count:
             return [one for one in enumerate(self.sequences) if wanted is None or wanted[one[0]]]
         places = ((_most_voted(self._votes(voters, wanted), count) + 1) << _BIN_BITS) - reach // 2

@@ -145,6 +145,8 @@ def _without_copies(files: list[File]) -> Iterable[File]:
 
 def _parse(document: Document) -> tuple[list[Profile], Iterable[str]]:
     """Its profiles, and the options that its format can use."""
+    if not document.opening.strip():
+        raise NoSuchTable(f"{document.label}: the file is empty")
     if arrays.recognise(document):
         return _in_arrays(document) if document.options.reads_predictions else [], ["columns"]
     found = parsing.find_format(document, REACTIVITIES)

@@ -23,7 +23,7 @@ from bench.structure import Query, Rna
 from bench.structure.rna import fasta_id
 from bench.study.progress import Advance, Say, Ticker, shared_out
 
-SEARCH_VERSION = 3  # part of the cache's key: raise it when the rule or the search changes
+SEARCH_VERSION = 4  # part of the cache's key: raise it when the rule or the search changes
 WORK_FOR_A_PROCESS = 5e11  # test bases times training bases: some seconds, which repay starting one
 
 _SHOWN = ("id", "nearest_sequence", "identity", "coverage", "leaked")  # coverage is the share that the identity is over

@@ -1,10 +1,14 @@
-"""The public training sets against an independent count. It skips when the real data is absent."""
+"""Leaks against an independent count and a committed audit. These skip when the real data is absent."""
 
 import pytest
+from helpers import ROOT
 
 from bench.api.tasks import named_task
+from bench.data.leaks.search import neighbours
 from bench.data.sources import Sources
 from bench.data.training_sets import public_training_sets
+from bench.results.records import Audit
+from bench.results.store import Store, load
 
 pytestmark = pytest.mark.xdist_group("real-data")
 
@@ -21,3 +25,12 @@ def test_the_test_rnas_whose_very_sequence_is_in_each_public_set(data_dir):
     for names, counts in IDENTICAL.items():
         known = {one.sequence for name in names for one in public_training_sets()[name].sequences(Sources(data_dir))}
         assert [sum(rna.sequence in known for rna in test) for test in tests] == counts, names
+
+
+def test_the_search_finds_the_committed_leaks_among_many_near_misses(data_dir):
+    task = named_task("archiveii-kfold", None, data_dir)
+    committed = load(Store(ROOT / "results").audit_path(task.name, task.folds_hash), Audit)
+    leaked = dict(zip(committed.id, committed.against["task"].leaked, strict=True))
+    for fold in task.folds:
+        found = neighbours([rna.sequence for rna in fold.test], (rna.query() for rna in fold.train), leaks_only=True)
+        assert [one.leaked for one in found] == [leaked[rna.id] for rna in fold.test]
