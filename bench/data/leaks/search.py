@@ -87,9 +87,10 @@ class Blocks:
     def search(self, neighbour: Neighbour, voters: Voters, wanted: NDArray[np.bool_] | None = None) -> None:
         """Long words find a relative, if there is any, in all the blocks at once. Short ones look closer in each."""
         if voters.shape == LONG_WORD:
-            neighbour.consider(self.together.regions(voters, FEWEST_PLACES * BLOCKS_AT_ONCE, wanted), self.names)
-            if not neighbour.is_near_miss:
-                return
+            if len(self.each) > 1:  # for one block they would save little
+                neighbour.consider(self.together.regions(voters, FEWEST_PLACES * BLOCKS_AT_ONCE, wanted), self.names)
+                if not neighbour.is_near_miss:
+                    return
             voters = Voters(neighbour.rna, SHORT_WORD)
         count = next((count for longest, count in PLACES if len(neighbour.rna) <= longest), FEWEST_PLACES)
         for index, span, names in zip(self.each, self.spans, self.names_in_each, strict=True):

@@ -41,9 +41,11 @@ def parse(read: Callable[[Document], Table], document: Document, *, has_header: 
     """The profiles in the table that `read` finds. One that cannot be read has its fault."""
     file, options = document.label, document.options
     header, rows = read(document)
-    if header and not rows:
+    if not header:
+        return []
+    if not rows:
         raise NoSuchTable(f"{file}: the table has no rows")
-    series, (header, rows) = _by_rna(header, selected(header, rows, file, options) if header else [], options)
+    series, (header, rows) = _by_rna(header, selected(header, rows, file, options), options)
     if not series or (has_header and not _is_about_bases(series, header, rows)):
         nested = dict.fromkeys(re.findall(r"'(\w+)': \['?-?\d", str(rows[0][1]))) if rows and not series else {}
         cause = (
