@@ -1,6 +1,7 @@
 """Fair comparisons: the spread between runs, ranks, leaks, breakdowns and gaps."""
 
 import json
+import random
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -149,7 +150,10 @@ def test_a_breakdown_follows_the_mean_and_the_scoring():
 
 
 def test_a_split_by_similarity_is_set_against_k_folds_by_its_own_groups(toy):
-    write_table("toy.csv", [replace(one, family=None, clan=None) for one in toy])
+    # The toy RNAs are so short that they leak each other by chance, so each family gets a tail of its own.
+    tails = {one.family: "".join(random.Random(one.family).choices("ACGU", k=50)) for one in toy}
+    rnas = [replace(one, sequence=one.sequence + tails[one.family], family=None, clan=None) for one in toy]
+    write_table("toy.csv", rnas)
     tasks = "".join(f'[tasks.{split}]\ndata = "toy.csv"\nsplit = "{split}"\n' for split in ("kfold", "similarity"))
     run_config(tasks + "link_f1 = 0.95\n[models.copy-nearest]\n")
     ((seen, unseen),) = counterparts(boards(load_results()))
