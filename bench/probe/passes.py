@@ -25,7 +25,7 @@ from bench.hashing import digest
 from bench.machine import installed_version
 from bench.models.base import Context, Model, Representation
 from bench.models.caching import through_cache
-from bench.models.encoders.language_model import Layered
+from bench.models.encoders.language_model import Layered, WithBases
 from bench.models.encoders.threads import torch_map, torch_pool
 from bench.models.encoders.tokens import TOKENIZER_LIBRARIES
 from bench.probe.reduction import Reduction, Sums, in_double_precision
@@ -48,7 +48,9 @@ class Passes:
         self.own = self.layers[0]
         # One layer on a CPU costs less to read back than to compute again, for the second pass and for other folds.
         self.keeps_vectors = model.cached and len(self.layers) == 1 and device == "cpu"
-        settings = {name: value for name, value in model.identity().items() if name not in ("layer", "with_bases")}
+        # Only our own two keys leave the passes the same. A plug-in's keys of those names may mean anything.
+        shared = {"layer": isinstance(model, Layered), "with_bases": isinstance(model, WithBases)}
+        settings = {name: value for name, value in model.identity().items() if not shared.get(name)}
         versions = list(map(installed_version, LIBRARIES + TOKENIZER_LIBRARIES))
         key = digest([settings, inputs["protocol"], inputs["revision"], device, versions])
         self.of_model = partial(ArrayCache, "layers", key, since=context.fresh_since)

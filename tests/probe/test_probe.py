@@ -206,3 +206,16 @@ def test_a_representation_may_reuse_its_buffer():
 def test_a_bad_embedding_is_named(odd, message):
     with pytest.raises(UserError, match=message):
         reduced(lambda number: odd if number == 2 else np.eye(5, 3), [5] * 4)
+
+
+@pytest.mark.parametrize("key", ["layer", "with_bases"])
+def test_a_plug_ins_own_key_of_one_of_our_names_keeps_its_vectors_apart(key):
+    class PlugIn(Model):
+        layer: int = 0
+        with_bases: int = 0
+
+        def embed(self, queries, context):
+            return (one_hot(query.sequence, getattr(self, key)) for query in queries)
+
+    features = (prepare_probe(PlugIn(kind="own", **{key: n}), toy_rnas(), [], [], INPUTS, Context()) for n in (1, 2))
+    assert [np.vstack(list(one.values())).any(axis=0).sum() for one in features] == [11, 19]
