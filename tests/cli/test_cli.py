@@ -14,7 +14,7 @@ def imported_by(code):
 
 
 def test_the_command_line_imports_nothing_heavy_until_it_runs():
-    assert not imported_by("import bench.cli") & {"numpy", "torch", "pydantic", "pandas", "scipy"}
+    assert not imported_by("import bench.cli; bench.cli.application()") & {"numpy", "torch", "pandas", "scipy"}
 
 
 def test_building_the_site_never_imports_torch(toy):

@@ -50,8 +50,8 @@ class Job:
     def megabytes(self) -> float:
         """Roughly the memory that one process of it takes."""
         trained_on = [] if self.terms.learns_from == "pool" else self.train
-        longest = max((len(rna.sequence) for rna in (*self.queries, *trained_on)), default=0)
-        return self.terms.megabytes_at(longest)
+        queries = [*self.queries, *(rna.query() for rna in trained_on)]
+        return self.terms.megabytes_at(max((len(query.sequence) for query in queries), default=0))
 
 
 def obstacle(model: Model, query: Query) -> str | None:
