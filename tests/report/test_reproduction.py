@@ -167,7 +167,10 @@ def test_further_inputs_and_what_a_model_depends_on_are_reproduced(files):
 
 @pytest.mark.parametrize("reading", ["with_bases = true", 'readout = "dependency"'])
 def test_another_reading_is_reproduced(files, reading):
-    save_checkpoint("checkpoint")
+    from transformers import AutoModelForMaskedLM
+
+    encoder, _ = save_checkpoint("checkpoint")
+    AutoModelForMaskedLM.from_config(encoder.config).save_pretrained("checkpoint")
     run_config(TASK + f'[models.m]\nkind = "huggingface"\nid = "checkpoint"\n{reading}')
     assert_reproduced()
 
