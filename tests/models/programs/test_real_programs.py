@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -76,9 +77,9 @@ def test_mxfold2_is_retrained_from_scratch_and_its_own_weights_are_left_alone(to
     retrained.set_up(Context())
     (shipped,) = retrained.prefix().glob("lib/*/site-packages/mxfold2/models/TrainSetAB.pth")
     before = shipped.read_bytes()
-    retrained.fit(toy[::6], toy[1:2], Context(workspace=Path("workspace").absolute()))
+    retrained.fit(toy[::6], toy[1:2], Context(fresh_since=time.time()))
     assert shipped.read_bytes() == before
-    conf = Path("workspace/model/model.conf").absolute()
+    conf = retrained._trained / "model.conf"
     assert "TrainSetAB" not in conf.read_text()
     write("rnas.fa", writers.fasta(RNAS))
     printed = run_program(["mxfold2", "predict", f"@{conf}", "rnas.fa"], 1800, variables=retrained.variables())
