@@ -22,7 +22,8 @@ from bench.structure import Rna
 from bench.structure.dotbracket import nested_brackets
 
 LINK_DISTANCE = np.float32(0.2)  # 80 % identity over their whole lengths, at which one RNA surely leaks the other
-RULE_VERSION = 3  # part of the cache's key: raise it when the links change
+LEAKED_BY_CHANCE_UP_TO = 40  # nt. Such an RNA would join unrelated families, so it links only from 90 % identity.
+RULE_VERSION = 4  # part of the cache's key: raise it when the links change
 _SIZES_SHOWN = 5
 
 Advance = Callable[[int], None]
@@ -102,11 +103,11 @@ def _link_leaks(groups: Groups, sequences: list[str], advance: Advance) -> None:
     for some in in_blocks(stream, lambda block: 1, BLOCKS_AT_ONCE):
         blocks = Blocks([[(str(one), sequences[one]) for one in block] for block in some])
         for one, sequence in enumerate(sequences):
-            voters = voters_for(sequence)
+            voters, is_short = voters_for(sequence), len(sequence) <= LEAKED_BY_CHANCE_UP_TO
             while True:
-                found = Neighbour(sequence, leaks_only=True)
+                found = Neighbour(sequence, leaks_only=not is_short)
                 blocks.search(found, voters, groups[some[0][0] : some[-1][-1] + 1] != groups[one])
-                if not found.leaked:
+                if not found.leaked or (is_short and 10 * (found.edits or 0) > len(sequence)):
                     break
                 _link(groups, one, int(found.name))
         advance(sum(map(len, some)))

@@ -125,3 +125,10 @@ def test_groups_and_their_names_do_not_depend_on_the_order_of_the_rows():
         return {one.sequence: one.family for one in similarity.with_groups(numbered, 1.0)}
 
     assert names(rnas) == names(rnas[::-1]) == names(random.Random(0).sample(rnas, len(rnas)))
+
+
+def test_a_short_rna_links_to_its_host_only_if_that_is_no_chance():
+    inner = drawn(30, "short")
+    for edits, expected in ((3, [["host", "short"]]), (5, [])):
+        host = drawn(100, "before") + changed(inner, edits) + drawn(100, "after")
+        assert groups([rna("." * 30, inner, "short"), rna("." * 230, host, "host"), *strangers(4)]) == expected
