@@ -58,7 +58,7 @@ def shipped(tmp_path_factory):
 @pytest.fixture
 def project(shipped, monkeypatch):
     """A user's folder with matrices and a training set, beside a bench that ships `good` and `poor`."""
-    monkeypatch.setattr(reference, "_LOCATIONS", [shipped.root])
+    monkeypatch.setattr(reference, "REFERENCE_FOLDER", shipped.root)
     monkeypatch.setattr(evaluation, "MOST_SECONDS_OF_COPYING", -1)  # every RNA here has one structure
     write_table("toy.csv", RNAS)
     write("bench.toml", TOY_TASK)
