@@ -1,5 +1,6 @@
 """What a model gives, kept by sequence, so that tasks and folds share them."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -45,7 +46,10 @@ def _pack_answer(answer: Answer) -> Arrays | None:
 
 
 def _unpack_answer(stored: Arrays) -> Answer:
-    fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in stored.items()}
+    known = {field.name for field in dataclasses.fields(Prediction)}  # NumPy 2.0 stores its own options too
+    fields: dict[str, Any] = {
+        name: array if array.ndim else array.item() for name, array in stored.items() if name in known
+    }
     return Prediction(**fields)
 
 

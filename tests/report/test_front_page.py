@@ -8,6 +8,7 @@ from contextlib import chdir
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from browsing import delivered
 from helpers import result, run_config, write, write_table
 from pytest import approx
 from sample import words
@@ -34,8 +35,8 @@ class Cheat:
 
 
 class Forgetful:
-    def fit(self, train, validation):
-        self.known = random.sample(train, len(train) // 2)
+    def fit(self, train, validation, seed):
+        self.known = random.Random(seed).sample(train, len(train) // 2)
 
     def predict(self, sequence):
         nearest = max(self.known, key=lambda rna: sum(a == b for a, b in zip(rna.sequence, sequence)))
@@ -98,7 +99,7 @@ def project(tmp_path_factory):
         rows = [f'{rna.id},{rna.sequence},"{values}"\n' for rna, values in zip(rnas, reactivities, strict=True)]
         write("probed.csv", "id,sequence,reactivity\n" + "".join(rows))
         run_config(CONFIG)
-        run_config(CONFIG + LEARNERS, "--task", "random", "--task", "apart", "--seeds", "2")
+        run_config(CONFIG + LEARNERS, "--task", "random", "--task", "apart", "--seeds", "3")
         build_site()
     return folder
 
@@ -194,8 +195,6 @@ def test_only_a_model_with_pair_probabilities_has_a_calibration(project):
 
 
 def test_plotly_knows_every_key_of_the_figures(project):
-    parts = [
-        json.loads(path.read_text()[len("bench.deliver(") : -3])[1] for path in project.glob("site/**/*.parts/*.js")
-    ]
+    parts = map(delivered, project.glob("site/**/*.parts/*.js"))
     figures = re.findall(r'class="plot"[^>]*><script type="application/json">(.*?)</script>', "".join(parts))
     assert all(go.Figure(json.loads(figure)).data for figure in figures) and figures

@@ -82,7 +82,7 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on_where_it_stopped(toy, 
 
 
 def test_a_sweeps_workers_end_with_it(toy):
-    write_table("toy.csv", [replace(rna, sequence=rna.sequence + "GCAU" * 500) for rna in toy[:4]])
+    write_table("toy.csv", [replace(rna, sequence=rna.sequence + "GCAU" * 500) for rna in toy[:8]])
     write("bench.toml", TOY_TASK)
     process = start("nudge-sweep", "toy", "--jobs", "2")
     wait_for(lambda: len(living_processes(process.pid)) >= 4)  # with the resource tracker, a worker and its lifeline

@@ -32,8 +32,8 @@ if __name__ == "__main__":
 """
 TABLES = {
     "predictions": 'kind = "predictions"\npath = "by-id"\n',
-    "python": 'kind = "python"\nobject = "matrix_model:predict"\n',
-    "command": 'kind = "command"\ncommand = ["python", "matrix_model.py", "{output}", "{sequence}"]\n',
+    "python": 'kind = "python"\nobject = "matrix_model:predict"\nrevision = "1"\n',
+    "command": 'kind = "command"\ncommand = ["python", "matrix_model.py", "{output}", "{sequence}"]\nrevision = "1"\n',
 }
 
 
@@ -80,10 +80,11 @@ def test_every_kind_records_the_same_precisions_curve_and_threshold(toy, matrice
     tables = "".join(f'[models.{kind}]\n{table}threshold = "validation"\n' for kind, table in TABLES.items())
     run_config(TOY_TASK + tables, "--no-audit")
     asked = Path("asked").read_text()
-    bench("run-all", "--results", "cached", "--no-audit")
+    Path("results").rename("first")
+    bench("run-all", "--no-audit")
     assert Path("asked").read_text() == asked
     pairs = sum(len(rna.pairs) for rna in toy[::4])
-    for record in [job(kind, results) for kind in TABLES for results in ("results", "cached")]:
+    for record in [job(kind, results) for kind in TABLES for results in ("first", "results")]:
         assert record.values["bp_average_precision"] == pytest.approx(expected_precisions(toy, matrices), abs=1e-6)
         assert (record.decoding.threshold, record.decoding.chosen) == (0.15, "validation")
         curve = record.precision_recall

@@ -131,7 +131,7 @@ def test_missing_folds_make_a_result_partial_and_never_replace_a_whole_one(toy):
 
 def test_clans_without_families_and_a_fold_of_rnas_with_neither(toy):
     write_table("toy.csv", [replace(rna, family=None) for rna in toy[:26]])
-    run_config(TOY_TASK + 'split = "clan"\n[models.rnafold]\n', "--fold", toy[25].id)
+    run_config(TOY_TASK + 'split = "clan"\n[models.rnafold]\n', "--fold", "unlabelled-1")
     bench("build-site")
     bench("run-all")
     assert result("rnafold")["metrics"]["bp_f1_family_mean"]["n"] == 3
@@ -331,7 +331,7 @@ def test_a_burst_of_progress_is_reported_by_its_end():
 def test_a_large_file_is_parsed_once_and_again_when_it_changes(toy, monkeypatch):
     parsed, read = [], remembered.read
     monkeypatch.setattr(remembered, "_WORTH_KEEPING", 1)
-    monkeypatch.setattr(remembered, "read", lambda *arguments: parsed.append(1) or read(*arguments))
+    monkeypatch.setattr(remembered, "read", lambda *given, **named: parsed.append(1) or read(*given, **named))
 
     def contents(**options):
         records = remembered.read_remembered(Path("data"), ReadOptions(**options))
