@@ -19,7 +19,7 @@ def command(
     models: Annotated[
         list[str] | None, Argument(metavar="[MODEL]...", help="By default, each that has a result and can run here.")
     ] = None,
-    time_limit: Annotated[float, Option(min=0.001, help="Seconds for one RNA, at which a model is stopped.")] = 120,
+    time_limit: Annotated[float, Option(min=0.001, help="Seconds for one RNA, at which a model is stopped.")] = 60,
     config: ConfigFile = None,
     results: Results = RESULTS,
 ) -> None:
@@ -36,7 +36,7 @@ def command(
         raise UserError(f"{copying[0]} has no cost of its own, since that depends on the RNAs that it looks up")
     say("rnafold: measuring")
     ((baseline, standard),) = make_models("rnafold", {}).items()
-    rnafolds, _ = timings(standard, 100 * max(time_limit, 120), say)
+    rnafolds, _ = timings(standard, 100 * max(time_limit, 60), say)
     rows, failed = [], False
     for name, model in ({baseline: standard} | chosen).items():
         try:

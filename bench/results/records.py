@@ -141,7 +141,7 @@ class Cost(Stored):
     peak_megabytes: list[float]
     start_up_seconds: float
     time_limit: float  # in seconds, for one RNA
-    stopped: str = ""  # why the lists end early, such as "over 120 s at 3,000 nt"
+    stopped: str = ""  # why the lists end early, such as "over 60 s at 3,000 nt"
 
 
 class Costs(Stored):

@@ -21,7 +21,7 @@ from bench.runner.execution.job import Failure, obstacle
 from bench.structure import Query
 from bench.workers import THREAD_SETTINGS, Died, Link, Pool
 
-RNAS_BY_LENGTH = {100: 20, 300: 5, 1000: 1, 3000: 1}
+RNAS_BY_LENGTH = {100: 10, 300: 3, 1000: 1, 3000: 1}
 _TINY = 12  # nt; folding this takes no time, so all that such RNAs cost is start-up
 _ALIGNMENT_ROWS = 10
 _LEAST_SECONDS = 1e-4  # a difference of two timings can come out below zero
