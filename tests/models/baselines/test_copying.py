@@ -48,7 +48,7 @@ def test_the_best_aligned_of_the_nearest_is_copied():
 
 def test_copy_or_fold_folds_only_what_aligns_badly_and_only_once(monkeypatch):
     stranger, folded, fold = "CUCUCUCUGAAAAGAGAGAG", [], vienna.fold
-    monkeypatch.setattr(vienna, "fold", lambda sequence: folded.append(sequence) or fold(sequence))
+    monkeypatch.setattr(vienna, "fold", lambda sequence, *how: folded.append(sequence) or fold(sequence, *how))
     for _ in range(2):
         found = answers("copy-or-fold", [TEMPLATE], TEMPLATE.sequence, stranger)
         assert found == ["((((.[[..))))..]]", "((((((((....))))))))"]
