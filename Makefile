@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard bench/probe/kernel/*)
 
-.PHONY: dashboard test lint
+.PHONY: dashboard test test-fast lint
 
 dashboard: .venv/installed
 	$(BIN)/bench run-all --suite quick
@@ -11,6 +11,11 @@ dashboard: .venv/installed
 
 test: .venv/installed-dev node_modules/axe-core
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+
+# The tests that start no worker, browser or compiler, or hardly any.
+test-fast: .venv/installed-dev
+	$(BIN)/python -m pytest --quiet --numprocesses 2 tests/reading tests/api tests/scoring tests/wording tests/tables \
+		tests/analysis tests/results tests/runner/test_keys.py tests/test_layout.py bench/structure bench/reading
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -124,8 +124,8 @@ class AboutModel(Settings):
     description: str = ""  # shown on its page
     citation: str = ""  # whom to credit
     licence: str = ""  # of its code, weights or predictions
-    code_url: str = ""  # its page links to these two
-    paper_url: str = ""
+    code_url: str = ""  # its page links to its code
+    paper_url: str = ""  # and to its paper
     how_to_install: str = ""  # a sentence for its page
     parameter_count: PositiveInt | None = None  # where bench cannot count them
     sequence_only: str = ""  # for a model with further `inputs`: the name of the same program without them

@@ -29,18 +29,18 @@ Repository = Annotated[str, AfterValidator(_declared)]
 class Source(Settings):
     """One group's predictions with a model, and the credit that goes with them."""
 
-    repository: Repository
-    method: str
-    description: str = ""
-    citation: str = ""
-    licence: str = ""
+    repository: Repository  # these five replace the model's own keys, on the tasks that this source covers
+    method: str  # its authors' name for the model
+    description: str = ""  # of their run
+    citation: str = ""  # of their predictions
+    licence: str = ""  # of their predictions
 
 
 class Published(Model):
     cached: ClassVar[bool] = False
     unkeyed = frozenset({"also"})
 
-    repository: Repository
+    repository: Repository  # one of the pinned repositories, as owner/name
     method: str  # the authors' name for it
     supervised: bool = True  # trained by its authors on the task's own training split
     also: list[Source] = []  # other groups' predictions with the same model, for other tasks
