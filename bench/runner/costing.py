@@ -24,6 +24,7 @@ from bench.workers import THREAD_SETTINGS, Died, Link, Pool
 RNAS_BY_LENGTH = {100: 10, 300: 3, 1000: 1, 3000: 1}
 _TINY = 12  # nt; folding this takes no time, so all that such RNAs cost is start-up
 _ALIGNMENT_ROWS = 10
+_CLOCK_FACTOR = 3  # how much longer than its processor time a program may take on a busy machine
 _LEAST_SECONDS = 1e-4  # a difference of two timings can come out below zero
 
 
@@ -83,12 +84,12 @@ def _measure(model: Model, time_limit: float, rnas: tuple[int, int], link: Link[
     def usage() -> list["resource.struct_rusage"]:
         return [resource.getrusage(whose) for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
 
-    def timed(length: int, count: int) -> float:
+    def timed(model: Model, length: int, count: int) -> float:
         assert isinstance(model, Predictor)
         queries, before = _random_queries(model, length, count), sum(one.ru_utime + one.ru_stime for one in usage())
         failed = [answer for answer in model.predict(queries, Context()) if isinstance(answer, NoPrediction)]
         seconds = sum(one.ru_utime + one.ru_stime for one in usage()) - before
-        if failed and seconds < time_limit * count:  # or else it was stopped at the limit
+        if failed and seconds < time_limit * count and "time limit" not in failed[0].reason:  # or else it was stopped
             raise UserError(failed[0].detail or failed[0].reason)
         return math.inf if failed else seconds
 
@@ -96,11 +97,13 @@ def _measure(model: Model, time_limit: float, rnas: tuple[int, int], link: Link[
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     try:
         with threadpool_limits(1):
-            start_up, idle = timed(_TINY, 1), timed(_TINY, count)
+            start_up, idle = timed(model, _TINY, 1), timed(model, _TINY, count)
             most = math.ceil(time.process_time() + idle + time_limit * count) + 1
             for limit, value in ((resource.RLIMIT_CPU, most), (resource.RLIMIT_CORE, 0)):  # its programs inherit both
                 resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
-            seconds = max(_LEAST_SECONDS, (timed(length, count) - idle) / count)
+            # A program may wait for ever for a process of its own that the limit has killed.
+            patience = {"timeout": _CLOCK_FACTOR * most} if "timeout" in type(model).model_fields else {}
+            seconds = max(_LEAST_SECONDS, (timed(model.model_copy(update=patience), length, count) - idle) / count)
         link.send(Timing(seconds, start_up, _peak_megabytes(*(one.ru_maxrss for one in usage()))))
     except Exception as error:
         link.send(Failure.of(error))

@@ -99,8 +99,9 @@ def test_a_cost_is_stored_as_far_as_the_model_gets(monkeypatch):
     )
 
 
-def test_a_model_that_never_ends_is_stopped_at_the_time_limit(monkeypatch):
+@pytest.mark.parametrize("for_ever", ["while :; do :; done", "sleep 600"])
+def test_a_model_that_never_ends_is_stopped_at_the_time_limit(monkeypatch, for_ever):
     monkeypatch.setattr(costing, "RNAS_BY_LENGTH", {100: 1})
-    own(f"tee given | {ENDS}; while test $(wc -c < given) -gt 50; do while :; do :; done; done")
+    own(f"tee given | {ENDS}; while test $(wc -c < given) -gt 50; do {for_ever}; done")
     bench("cost", "own", "--time-limit", 0.1)
     assert Store(Path("results")).costs()["own"].stopped == "over 0.1 s at 100 nt"

@@ -76,7 +76,7 @@ class Command(Installed, Call):
         scripts = self.command, (self.train or [])[:2]
         ours = [(table.get("command"), table.get("train", [])[:2]) for table in built_in_models().values()]
         if scripts in ours and not self.environment:
-            return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=5000)
+            return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=2500)
         return super().terms()
 
     def _fingerprint_of(self, *commands: list[str] | None) -> str:
