@@ -34,6 +34,7 @@ _TESTS = (
     "Tests are two-tailed paired t-tests at 0.05, jackknifed over families and with the spread between training runs "
     "where it is known. They are Holm-corrected over the best model’s tests against the others of its kind shown."
 )
+_MOST_TASKS_WITH_LEAKS = 4  # the notes on more would leave the table itself no room on its page
 
 
 def chosen_table(
@@ -180,4 +181,6 @@ def _leaks(columns: Sequence[TaskColumn]) -> list[str]:
         if counts := dict.fromkeys(f"{len(leaked):,} (training on {what})" for leaked, what in leaks if leaked):
             tested = f"the {len(column.board.ids):,} test RNAs of {column.board.label}"
             sentences.append(f"Leaked, of {tested}: {'; '.join(counts)}.")
+    if len(sentences) > _MOST_TASKS_WITH_LEAKS:
+        return ["A table of one task says how many of its test RNAs each training set leaks."]
     return sentences
