@@ -230,4 +230,4 @@ def test_the_committed_results_build_and_stay_small():
         for path in (ROOT / "results").rglob("*")
         if path.is_file() and not {"structures", "starter"} & set(path.parts)
     ]
-    assert sum(path.stat().st_size for path in kept) < 40_000_000
+    assert sum(path.stat().st_size for path in kept) < 18_000_000
