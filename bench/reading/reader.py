@@ -35,7 +35,7 @@ _ROWS_ARE_NAMED = {"stockholm", *TABLES}
 def read(
     source: str | Path,
     options: ReadOptions | None = None,
-    keep: Keep = lambda path: True,
+    keep: Keep | None = None,
     left_out: list[Record] | None = None,
 ) -> list[Record]:
     """Read the structures in a file, folder, glob or archive, of any format.

@@ -51,8 +51,9 @@ def is_stray(path: PurePosixPath) -> bool:
     return hidden or path.stem.lower() in _STRAY_NAMES
 
 
-def walk(source: Path, keep: Keep = lambda path: True) -> Iterator[File]:
+def walk(source: Path, keep: Keep | None = None) -> Iterator[File]:
     """Every file under `source`, in a fixed order. `keep` chooses among those inside a folder or archive."""
+    keep = keep or (lambda path: True)
     if source.is_dir():
         root = source
         paths = [Path(folder, name) for folder, _, names in os.walk(source, followlinks=True) for name in names]

@@ -54,7 +54,7 @@ class Held:
     def __init__(self, target: Any, arguments: "dict[str, Any]", device: "str | None") -> None:
         if arguments and not inspect.isclass(target):
             raise TypeError("options and checkpoint are passed to a class, and it is not one")
-        self.object = target(**arguments) if inspect.isclass(target) else target
+        self.object: Any = target(**arguments) if inspect.isclass(target) else target
         for network in networks_in(self.object) if device else []:
             network.to(_best_device() if device == "auto" else device)
 
