@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Two test processes fill two cores, where a BLAS's further threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard bench/probe/kernel/*)
 
 .PHONY: dashboard test test-fast lint
@@ -10,11 +12,11 @@ dashboard: .venv/installed
 	$(BIN)/bench build-site
 
 test: .venv/installed-dev node_modules/axe-core
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST)
 
 # The tests that start no worker, browser or compiler, or hardly any.
 test-fast: .venv/installed-dev
-	$(BIN)/python -m pytest --quiet --numprocesses 2 tests/reading tests/api tests/scoring tests/wording tests/tables \
+	$(PYTEST) --quiet tests/reading tests/api tests/scoring tests/wording tests/tables \
 		tests/analysis tests/results tests/runner/test_keys.py tests/test_layout.py bench/structure bench/reading
 
 lint: .venv/installed-dev
