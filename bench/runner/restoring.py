@@ -70,8 +70,9 @@ def _stored_run(result: Result, task: Task, store: Store) -> TrainingRun | None:
     for key in result.provenance.jobs:
         if not (record := store.job(task.name, result.model.name, key)):
             return None
-        fold = folds.get(record.fold) if len(record.structures) < len(task.test) else task.folds[0]
-        rnas = fold.test if fold and len(record.structures) < len(task.test) else task.test
+        is_part = len(record.structures) < len(task.test)  # an imported job covers every fold
+        fold = folds.get(record.fold) if is_part else task.folds[0]
+        rnas = fold.test if fold and is_part else task.test
         if not fold or len(rnas) != len(record.structures):
             raise UserError("its folds are not those that the task now has; --config names its config")
         jobs[key] = Finished.stored(rnas, fold.pool, record)
@@ -83,12 +84,11 @@ def _imported_run(result: Result, task: Task, store: Store, config: Path | None,
     if result.model.kind not in ("published", "predictions"):
         raise UserError("its finished jobs are not here; `bench run-all` runs its model again")
     loaded = load_config(config, tasks=[task.name], models=[result.model.table])
-    if (
-        not (model := loaded.models.get(result.model.name))
-        or not model.for_task(task.name, sources).terms().imported_runs
-    ):
+    configured = loaded.models.get(result.model.name)
+    model = configured.for_task(task.name, sources) if configured else None
+    if not model or not model.terms().imported_runs:
         raise UserError("the config does not name its predictions")
-    steps, jobs = Entry(task, result.model.name, model.for_task(task.name, sources), loaded.probe).steps, {}
+    steps, jobs = Entry(task, result.model.name, model, loaded.probe).steps, {}
     silent = Display(Console(quiet=True), [step.label for step in steps])
     with closing(outcomes(steps, [step.job(store) for step in steps], run_in_process, silent)) as ended:
         for index, outcome, meeting in ended:

@@ -83,10 +83,12 @@ class ResultWriter:
 
     def leakage_of_public_sets(self) -> Leakage | None:
         """The stored result's, if it is of just the pinned sets that the model names, which cannot have changed."""
-        stored, model = readable(self._path), self.entry.model
-        if not stored or not stored.leakage or self.force or model.training_sequences or stored.leakage.training_file:
+        model = self.entry.model
+        named = public_training_sets().keys() & model.training_data
+        stored = readable(self._path) if named and not (self.force or model.training_sequences) else None
+        if not stored or not stored.leakage or stored.leakage.training_file:
             return None
-        same_sets = set(stored.leakage.searched) == public_training_sets().keys() & model.training_data
+        same_sets = set(stored.leakage.searched) == named
         return stored.leakage if same_sets and stored.task.subset_hash == self.entry.task.subset_hash else None
 
     @property
