@@ -1,12 +1,14 @@
-"""Processor time of `bench verify` and `bench table` on a large task, against another checkout of bench.
+"""Processor time of `bench verify`, `bench table` and `bench evaluate` on a large task, against another checkout of bench.
 
-That checkout makes the results, from seeded random structures, so that both read the same files.
+That checkout makes the results, from seeded random structures, so that both read the same files. One of its models
+stands in for the baseline, so that `evaluate` has nothing to fold.
 """
 
 import argparse
 import os
 import random
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,15 +39,14 @@ def write_task(folder: Path, count: int, models: int) -> None:
     for name, lines in files.items():
         (folder / f"{name}.csv").write_text("\n".join(lines))
         config += "" if name == "truth" else f'[models.{name}]\nkind = "predictions"\npath = "{name}.csv"\n'
-    (folder / "bench.toml").write_text(config)
+    (folder / "bench.toml").write_text(config + 'role = "baseline"\n')
 
 
 def seconds(checkout: Path, folder: Path, command: str) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     environment = os.environ | {"PYTHONPATH": str(checkout.resolve()), "BENCH_CACHE_DIR": str(folder / "cache")}
-    subprocess.run(
-        [sys.executable, "-m", "bench", command], cwd=folder, env=environment, check=True, capture_output=True
-    )
+    words = [sys.executable, "-m", "bench", *command.split()]
+    subprocess.run(words, cwd=folder, env=environment, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -59,8 +60,19 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         write_task(folder := Path(scratch), arguments.rnas, arguments.models)
         seconds(arguments.against, folder, "run-all")
-        for label, command in (("verify", "verify"), ("table", "table"), ("table again", "table")):
-            theirs, ours = (seconds(checkout, folder, command) for checkout in (arguments.against, HERE))
+        for copy in ("theirs", "ours"):
+            shutil.copytree(folder / "results", folder / copy)
+        evaluate = "evaluate model0.csv --task large --name new --results {copy}"
+        for label, command in (
+            ("verify", "verify"),
+            ("table", "table"),
+            ("table again", "table"),
+            ("evaluate", evaluate),
+        ):
+            theirs, ours = (
+                seconds(checkout, folder, command.format(copy=copy))
+                for copy, checkout in (("theirs", arguments.against), ("ours", HERE))
+            )
             print(f"{label}: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} times")
 
 
