@@ -1,4 +1,4 @@
-"""Processor time of `bench verify`, `bench table` and `bench evaluate` on a large task, against another checkout of bench.
+"""Processor time of `bench verify`, `table` and `evaluate` on a large task, against another checkout of bench.
 
 That checkout makes the results, from seeded random structures, so that both read the same files. One of its models
 stands in for the baseline, so that `evaluate` has nothing to fold.
