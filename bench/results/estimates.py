@@ -7,8 +7,17 @@ from typing import Any
 import numpy as np
 
 from bench.data.families import describe_family
-from bench.results.columns import Rnas, Run
-from bench.results.schema import Coverage, DistanceBand, Families, Seeds, TaskInfo, metric_suffix
+from bench.results.schema import (
+    Coverage,
+    DistanceBand,
+    Families,
+    Rnas,
+    Run,
+    Seeds,
+    TaskInfo,
+    metric_suffix,
+    without_nan,
+)
 from bench.scoring import intervals
 from bench.scoring.counts import DISTANCE_EDGES, Columns, count_by_distance
 from bench.scoring.measures import Predictions
@@ -19,6 +28,7 @@ from bench.structure.pairs import has_several_partners
 
 TABLE_DIGITS = 6
 NOT_IN_EVERY_RUN = "not predicted in every run"
+_FAMILY_METRICS = {"f1": "bp_f1", "f1_slip": "bp_f1_slip", "auc": "shadow_auc", "reactivity_r": "reactivity_r"}
 
 
 def scored_parts(
@@ -27,17 +37,21 @@ def scored_parts(
     """The fields of a result that follow from its runs' measures. `rnas` are the other columns of its `rnas`."""
     evidence, averaged = list(map(Evidence, runs)), protocol != "probe"  # the probe's protocol names seed 0
     scores = Scores(evidence if averaged else evidence[:1], families)
-    table = family_table(scores)
-    position = {name: index for index, name in enumerate(table.name)}
+    by_family = family_scores(scores)
+    position = {name: index for index, name in enumerate(by_family["name"])}
     headline = task.headline_metric.key(task.headline, has_families=any(families)) + metric_suffix(protocol)
-    values = [mean or 0.0 for mean in Scores(evidence, families).run_means(task.headline_metric, task.headline)]
+    values = run_headlines(Scores(evidence, families), task)
     return {
         "metrics": {name + metric_suffix(protocol): estimate for name, estimate in scores.summary().items()},
-        "families": table,
+        "families": Families(**by_family, **_described(by_family["name"])),
         "rnas": Rnas.of(runs[0], family=[None if name is None else position[name] for name in families], **rnas),
         "runs": [Run.of(columns) for columns in runs[1:]],
         "seeds": seeds(values, headline, averaged=averaged) if len(runs) > 1 else None,
     }
+
+
+def run_headlines(scores: Scores, task: TaskInfo) -> list[float]:
+    return [mean or 0.0 for mean in scores.run_means(task.headline_metric, task.headline)]
 
 
 def seeds(values: list[float], metric: str, *, averaged: bool) -> Seeds:
@@ -54,36 +68,27 @@ def coverage(runs: Sequence[Predictions], reasons: dict[str, int]) -> Coverage:
     return Coverage(total=len(runs[0]), predicted=len(given), several_partners=several, reasons=reasons)
 
 
-def family_table(scores: Scores) -> Families:
+def family_scores(scores: Scores) -> dict[str, Any]:
+    """The measured columns of the family table, largest family first."""
     sizes = Counter(filter(None, scores.families))
     names = sorted(sizes, key=lambda name: (-sizes[name], name))
     position = {None: -1} | {name: index for index, name in enumerate(names)}
     codes = np.fromiter(map(position.__getitem__, scores.families), int)
-    described = [describe_family(name) for name in names]
-    types = sorted({family.type for family in described if family.type})
+    table: dict[str, Any] = {"name": names, "n": [sizes[name] for name in names]}
+    for column, name in _FAMILY_METRICS.items():
+        table[column] = None if column == "auc" else []  # as the table says that a metric was not measured
+        if (values := scores.by_rna(metric := metric_named(name))) is not None:
+            among, means = (codes >= 0) & metric.counted(values, "family"), np.full(len(names), np.nan)
+            means[np.unique(codes[among])] = scores.by_family(metric, codes, among)
+            table[column] = without_nan([round(mean, TABLE_DIGITS) for mean in means.tolist()])
+    return table
 
-    def column(name: str) -> Any:
-        """None where the metric is unknown, and for each family on which it is undefined."""
-        metric = metric_named(name)
-        if (values := scores.by_rna(metric)) is None:
-            return None
-        among = (codes >= 0) & metric.counted(values, "family")
-        means = dict(
-            zip(np.unique(codes[among]).tolist(), scores.by_family(metric, codes, among).tolist(), strict=True)
-        )
-        return [round(means[code], TABLE_DIGITS) if code in means else None for code in range(len(names))]
 
-    return Families(
-        name=names,
-        label=[family.label for family in described],
-        type=[types.index(family.type) if family.type else None for family in described],
-        types=types,
-        n=[sizes[name] for name in names],
-        f1=column("bp_f1") or [],
-        f1_slip=column("bp_f1_slip") or [],
-        auc=column("shadow_auc"),
-        reactivity_r=column("reactivity_r") or [],
-    )
+def _described(names: list[str]) -> dict[str, Any]:
+    families = list(map(describe_family, names))
+    types = sorted({family.type for family in families if family.type})
+    indices = [types.index(family.type) if family.type else None for family in families]
+    return {"label": [family.label for family in families], "type": indices, "types": types}
 
 
 def distance_bands(rnas: Sequence[Rna], runs: Sequence[Predictions]) -> list[DistanceBand]:

@@ -1,14 +1,13 @@
 """Bringing a file of an earlier format up to date as it is loaded. Its `format_version` still says how it was written.
 
-A key that a format only added needs nothing here: it is marked ADDED in the schema, and is empty where it is absent.
+A key that a format only added needs nothing here: it is `Omissible` in the schema, and is empty where it is absent.
 """
 
 from bench.data.families import describe_family
 from bench.data.task_settings import BUILT_IN_TASKS, RESERVED_NAMES
 from bench.results.packing import Content
 from bench.results.records import JobRecord
-from bench.results.schema import Result
-from bench.results.stored import Stored
+from bench.results.schema import Result, Stored
 
 _COUNTS_OF_FORMAT_1 = (
     *("reference", "predicted", "correct", "slipped_predicted", "slipped_reference"),
@@ -22,6 +21,8 @@ def migrate(content: Content, schema: type[Stored]) -> None:
         _describe(content["task"], content["families"])
     if schema is Result and version < 4:
         _place_in_series(content["model"])
+        if content.get("leakage"):
+            content["leakage"].setdefault("identical", [])  # format 2 did not look for them
         for run in (content["rnas"], *content.get("runs", [])):
             _write_out_zeros(run, of_pairs="truth" not in content["task"])
     if schema is JobRecord:

@@ -41,13 +41,15 @@ def take_columns(result: Content) -> tuple[Content, str]:
     return shared, base64.b64encode(bz2.compress(to_json(own))).decode()
 
 
-def joined_columns(shared: Content, own: str) -> Content:
-    """The `rnas` and `runs` that `take_columns` took."""
-    columns: Content = from_json(bz2.decompress(base64.b64decode(own)))
-    for run in _runs(columns):
-        run["counts"] = shared["counts"] | run["counts"]
-    columns["rnas"] = shared | columns["rnas"]
-    return columns
+def put_back_columns(result: Content, shared: Content) -> None:
+    """Give a result the `rnas` and `runs` that `take_columns` took."""
+    try:
+        result |= from_json(bz2.decompress(base64.b64decode(result.pop(OWN, ""))))
+        for run in _runs(result):
+            run["counts"] = shared["counts"] | run["counts"]
+        result["rnas"] = shared | result["rnas"]
+    except (OSError, ValueError, AttributeError, KeyError, TypeError) as error:
+        raise ValueError(f"its {OWN} are damaged: {error}") from None
 
 
 def _runs(columns: Content) -> list[Content]:

@@ -11,7 +11,7 @@ from typing import Any
 from bench.errors import failing
 from bench.hashing import texts_in
 from bench.results.numbering import shows_private_ids
-from bench.results.schema import FORMAT_VERSION, Environment, Result
+from bench.results.schema import Environment, Result
 from bench.results.store import Store, readable
 from bench.settings import without_folders
 
@@ -99,14 +99,16 @@ def withdraw(store: Store, task: str, model: str | None = None) -> None:
     with failing(f"cannot move the private files of {folder} out of git's sight", OSError), store.lock():
         models, paths = {model or "*"}, sorted(folder.glob("*.json"))
         for path in paths:
-            if not (result := readable(path)) or model not in (None, result.model.name, result.model.table):
+            result = readable(path, with_ids=False)
+            if not result or model not in (None, result.model.name, result.model.table):
                 continue
             models.add(result.model.name)
             about = result.model if model else result.task
             was_public, about.publish_structures = about.publish_structures, False
-            if result.partial and shows_private_ids(result.task) and not store.references_path(result.task).is_file():
+            shows_ids = shows_private_ids(result.task)
+            if shows_ids and result.partial and not store.test_ids(result.task):
                 continue  # it cannot be numbered until it runs again
-            if was_public or result.format_version != FORMAT_VERSION:
+            if was_public or shows_ids:
                 conceal(result)
                 store.save(path, result)
         hidden = {path for name in models for path in folder.glob(f"folds/{name}/*.json.gz")}

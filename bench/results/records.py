@@ -1,14 +1,15 @@
 """The files beside the results: finished jobs, structures, audits and sweeps."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import zip_longest
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 from pydantic import Field
 
-from bench.results.schema import FORMAT_VERSION, Decoding, Environment, Training, TrainingSet
-from bench.results.stored import ADDED, Stored
+from bench.hashing import digest
+from bench.results.schema import Decoding, Environment, Omissible, Stored, StoredFile, Training, TrainingSet
 from bench.scoring.curves import Curve
 from bench.structure import Pairs, Prediction, Rna
 from bench.structure.dotbracket import from_compact
@@ -44,10 +45,9 @@ def stored_predictions(structures: Sequence[Structure | None], unpaired: Unpaire
     ]
 
 
-class JobRecord(Stored):
+class JobRecord(StoredFile):
     """One finished job. Lists follow the fold's test RNAs in order of id."""
 
-    format_version: int = FORMAT_VERSION
     fold: str
     seed: int
     inputs: dict[str, str]  # what the job's key is a hash of
@@ -58,23 +58,22 @@ class JobRecord(Stored):
     # Percent probabilities of being paired, by validation RNA, for the grid search.
     validation_paired: dict[str, list[int]] | None = None
     environment: Environment
-    values: Annotated[dict[str, list[float | None]], ADDED] = {}
-    decoding: Annotated[Decoding | None, ADDED] = None
-    precision_recall: Annotated[Curve | None, ADDED] = None
-    unpaired: Annotated[UnpairedScores, ADDED] = []
-    unpaired_from: Annotated[UnpairedFrom | None, ADDED] = None
+    values: Omissible[dict[str, list[float | None]]] = {}
+    decoding: Omissible[Decoding | None] = None
+    precision_recall: Omissible[Curve | None] = None
+    unpaired: Omissible[UnpairedScores] = []
+    unpaired_from: Omissible[UnpairedFrom | None] = None
     # For a model that copies: the training RNA behind each answer. That answer's entry in `structures` is then None.
-    copied_from: Annotated[list[str | None], ADDED] = []
+    copied_from: Omissible[list[str | None]] = []
     validation_f1: Annotated[float | None, Field(exclude_if=lambda f1: f1 is None)] = None
-    parameter_count: Annotated[int | None, ADDED] = None
+    parameter_count: Omissible[int | None] = None
 
 
-class References(Stored):
-    format_version: int = FORMAT_VERSION
+class References(StoredFile):
     id: list[str]
     sequence: list[str]
     structure: list[Structure]
-    reactivity: Annotated[list[list[float | None]], ADDED] = []
+    reactivity: Omissible[list[list[float | None]]] = []
 
     def rnas(self) -> list[Rna]:
         measured = (np.array(values, dtype=np.float64) for values in self.reactivity)
@@ -82,11 +81,20 @@ class References(Stored):
         return [Rna(name, bases, pairs, reactivity=values) for name, bases, pairs, values in rows]
 
 
-class PredictedStructures(Stored):
-    format_version: int = FORMAT_VERSION
+class SharedColumns(StoredFile):
+    """The columns that all results on one set of test RNAs have in common."""
+
+    rnas: dict[str, Any]
+
+    @cached_property
+    def file_name(self) -> str:
+        return f"{digest(self.rnas)}.json.gz"
+
+
+class PredictedStructures(StoredFile):
     jobs: list[str]  # ties these structures to one result
     structure: list[Structure | None]  # the first run's
-    unpaired: Annotated[UnpairedScores, ADDED] = []
+    unpaired: Omissible[UnpairedScores] = []
 
 
 class Nearest(Stored):
@@ -96,11 +104,10 @@ class Nearest(Stored):
     duplicate: list[bool]
     family_seen: list[bool | None]
     clan_seen: list[bool | None]
-    leaked: Annotated[list[bool] | None, ADDED] = None  # most of it lies, nearly unchanged, in a training sequence
+    leaked: Omissible[list[bool] | None] = None  # most of it lies, nearly unchanged, in a training sequence
 
 
-class Audit(Stored):
-    format_version: int = FORMAT_VERSION
+class Audit(StoredFile):
     id: list[str]
     nearest_sequence: list[str]
     nearest_structure: list[str | None]  # None, like the distances, for a test RNA that has no structure
@@ -109,10 +116,9 @@ class Audit(Stored):
     against: dict[TrainingSet, Nearest]
 
 
-class Sweep(Stored):
+class Sweep(StoredFile):
     """Slip F1 of a sample of RNAs at each (slope, intercept), slopes outermost."""
 
-    format_version: int = FORMAT_VERSION
     kind: Literal["nudge", "grid"]
     task: str
     model: str | None = None
@@ -144,6 +150,5 @@ class Cost(Stored):
     stopped: str = ""  # why the lists end early, such as "over 60 s at 3,000 nt"
 
 
-class Costs(Stored):
-    format_version: int = FORMAT_VERSION
+class Costs(StoredFile):
     models: dict[str, Cost] = {}

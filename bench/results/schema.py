@@ -1,12 +1,15 @@
 """A result file, `results/<task>/<model>.json`. docs/results.md describes every field."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
-from bench.results.columns import Rnas, Run
-from bench.results.stored import ADDED, Stored
+from bench.scoring.counts import Columns
 from bench.scoring.curves import CalibrationBand, Curve
+from bench.scoring.measures import MEASURES
 from bench.scoring.metrics import SCORINGS_OF, Evidence, Metric, Unit, metric_named
 from bench.scoring.summary import Estimate, Scores
 from bench.structure.prediction import UnpairedFrom
@@ -21,6 +24,17 @@ PROTOCOL_VERSION = 1
 
 Protocol = Literal["probe", "predictor", "published"]
 TrainingSet = Literal["task", "probe", "pool"]
+
+T = TypeVar("T")
+Omissible = Annotated[T, Field(exclude_if=lambda value: not value)]  # a key that is left out while it is empty
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)  # for a quick start-up
+
+
+class StoredFile(Stored):
+    format_version: int = FORMAT_VERSION
 
 
 class TaskInfo(Stored):
@@ -40,17 +54,17 @@ class TaskInfo(Stored):
     found_in: list[str]
     demonstration: bool
     publish_structures: bool
-    title: Annotated[str, ADDED] = ""
-    built_in: Annotated[bool, ADDED] = False
-    counterpart: Annotated[str, ADDED] = ""  # on a task of unseen families, the task on which they are seen
-    caveats: Annotated[list[str], ADDED] = []
-    references_from: Annotated[str, ADDED] = ""  # the method that made the references, if one did
-    publish_config: Annotated[bool, ADDED] = False
-    speaks_for: Annotated[Literal["pseudoknots", "long-rnas"] | None, ADDED] = None
+    title: Omissible[str] = ""
+    built_in: Omissible[bool] = False
+    counterpart: Omissible[str] = ""  # on a task of unseen families, the task on which they are seen
+    caveats: Omissible[list[str]] = []
+    references_from: Omissible[str] = ""  # the method that made the references, if one did
+    publish_config: Omissible[bool] = False
+    speaks_for: Omissible[Literal["pseudoknots", "long-rnas"] | None] = None
     families_are: Annotated[str, Field(exclude_if=lambda word: word == "families")] = "families"
-    inputs: Annotated[list[Input], ADDED] = []  # what it offers a model besides the sequence
-    left_out: Annotated[list[str], ADDED] = []  # the invalid records that `skip_invalid` left out of its data
-    numbered: Annotated[bool, ADDED] = False  # numbers stand in for its RNAs' ids, which are private
+    inputs: Omissible[list[Input]] = []  # what it offers a model besides the sequence
+    left_out: Omissible[list[str]] = []  # the invalid records that `skip_invalid` left out of its data
+    numbered: Omissible[bool] = False  # numbers stand in for its RNAs' ids, which are private
     truth: Annotated[Truth, Field(exclude_if=lambda truth: truth == "pairs")] = "pairs"
 
     @property
@@ -79,7 +93,7 @@ class Encoder(Stored):
     last_layer: int
     untrained: bool = False
     architecture: str  # the same for a model and its untrained twin
-    weights: Annotated[str, ADDED] = ""  # the same for every layer and reading of one set of weights
+    weights: Omissible[str] = ""  # the same for every layer and reading of one set of weights
 
 
 class Series(Stored):
@@ -103,20 +117,20 @@ class ModelInfo(Stored):
     citation: str
     licence: str
     publish_structures: bool
-    title: Annotated[str, ADDED] = ""
-    built_on: Annotated[list[str], ADDED] = []
-    encoder: Annotated[Encoder | None, ADDED] = None
-    series: Annotated[Series | None, ADDED] = None
-    readout: Annotated[Literal["with-bases", "dependency"] | None, ADDED] = None  # if it is not the standard probe
-    inputs: Annotated[list[Input], ADDED] = []  # what it is given besides the sequence
-    sequence_only: Annotated[str, ADDED] = ""  # the name of the same program without those inputs
+    title: Omissible[str] = ""
+    built_on: Omissible[list[str]] = []
+    encoder: Omissible[Encoder | None] = None
+    series: Omissible[Series | None] = None
+    readout: Omissible[Literal["with-bases", "dependency"] | None] = None  # if it is not the standard probe
+    inputs: Omissible[list[Input]] = []  # what it is given besides the sequence
+    sequence_only: Omissible[str] = ""  # the name of the same program without those inputs
     # For a frozen language model under a head of its own: the model that is one-hot input under the same head.
-    one_hot_control: Annotated[str, ADDED] = ""
-    parameter_count: Annotated[int | None, ADDED] = None
-    code_url: Annotated[str, ADDED] = ""
-    paper_url: Annotated[str, ADDED] = ""
-    how_to_install: Annotated[str, ADDED] = ""
-    publish_config: Annotated[bool, ADDED] = False
+    one_hot_control: Omissible[str] = ""
+    parameter_count: Omissible[int | None] = None
+    code_url: Omissible[str] = ""
+    paper_url: Omissible[str] = ""
+    how_to_install: Omissible[str] = ""
+    publish_config: Omissible[bool] = False
 
     @property
     def label(self) -> str:
@@ -165,8 +179,8 @@ class Leakage(Stored):
     training_hash: str
     training_size: int
     leaked: list[str]  # ids
-    identical: list[str] = []  # those whose very sequence is among them
-    searched: Annotated[list[str], ADDED] = []  # the names in `training_data` of the public sets that were searched
+    identical: list[str]  # those whose very sequence is among them
+    searched: Omissible[list[str]] = []  # the names in `training_data` of the public sets that were searched
     shuffled_rate: float  # the share of shuffled test RNAs that the same rule calls leaked
 
 
@@ -190,7 +204,7 @@ class Seeds(Stored):
     values: list[float]
     mean: float
     sd: float
-    averaged: Annotated[bool, ADDED] = False  # `metrics` are means over the runs; otherwise they are the first's
+    averaged: Omissible[bool] = False  # `metrics` are means over the runs; otherwise they are the first's
 
 
 class Families(Stored):
@@ -204,7 +218,7 @@ class Families(Stored):
     f1: list[float]
     f1_slip: list[float]
     auc: list[float | None] | None = None
-    reactivity_r: Annotated[list[float], ADDED] = []
+    reactivity_r: Omissible[list[float]] = []
 
 
 class DistanceBand(Stored):
@@ -218,7 +232,45 @@ class DistanceBand(Stored):
     ci_high: float
 
 
-class Result(Stored):
+class Run(Stored):
+    """One training run's measures, as columns over the test RNAs."""
+
+    unanswered: list[NonNegativeInt]  # positions of the RNAs with no prediction
+    counts: dict[str, list[int]]  # one that is absent was never measured
+    auc: list[float | None] | None = None
+    values: Omissible[dict[str, list[float | None]]] = {}  # the other columns that are not counts
+
+    @classmethod
+    def of(cls, columns: Columns, **others: Any) -> Self:
+        values = {name: without_nan(column) for name, column in columns.items() if column.dtype.kind == "f"}
+        counts = {name: column.tolist() for name, column in columns.items() if name not in (*values, "answered")}
+        unanswered = np.flatnonzero(columns["answered"] == 0).tolist()
+        auc = values.pop("shadow_auc", None)
+        return cls(unanswered=unanswered, counts=counts, auc=auc, values=values, **others)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        columns: Columns = {name: np.fromiter(column, np.int64) for name, column in self.counts.items()}
+        columns["answered"] = np.ones_like(columns["length"])
+        columns["answered"][self.unanswered] = 0
+        values = self.values | ({} if self.auc is None else {"shadow_auc": self.auc})
+        return Evidence(columns | {name: np.array(column, dtype=np.float64) for name, column in values.items()})
+
+
+def without_nan(values: Sequence[float] | np.ndarray) -> list[float | None]:
+    return [None if value != value else value for value in np.asarray(values).tolist()]
+
+
+class Rnas(Run):
+    """The test RNAs in order of id, with the first run's measures."""
+
+    id: list[str]
+    family: list[NonNegativeInt | None]  # index into the result's `families`
+    fold: list[NonNegativeInt] | None = None  # index into the task's `folds`, if it has several
+    gc: Omissible[list[NonNegativeInt] | None] = None  # G and C bases, on tasks with computed references
+
+
+class Result(StoredFile):
     """One model's scores on one task, as `bench.evaluate` and `bench.load_results` return them.
 
     Its attributes are the keys of the result's file, such as `task`, `model`, `metrics` and `coverage`.
@@ -229,7 +281,6 @@ class Result(Stored):
     ...     print(result.model.name, result.headline().value, result.frame()["bp_f1"].median())
     """
 
-    format_version: int = FORMAT_VERSION
     task: TaskInfo
     model: ModelInfo
     metrics: dict[str, Estimate]
@@ -241,17 +292,17 @@ class Result(Stored):
     seeds: Seeds | None = None
     training_set: TrainingSet | None = None
     training: list[Training]
-    decoding: Annotated[list[Decoding], ADDED] = []
+    decoding: Omissible[list[Decoding]] = []
     # By fold, for a predictor in a series: its mean F1 on the validation RNAs. A probe's is in `training`.
-    validation_f1: Annotated[dict[str, float], ADDED] = {}
-    precision_recall: Annotated[Curve | None, ADDED] = None
-    unpaired_from: Annotated[UnpairedFrom | None, ADDED] = None  # what was set against the reactivities
-    leakage: Annotated[Leakage | None, ADDED] = None
+    validation_f1: Omissible[dict[str, float]] = {}
+    precision_recall: Omissible[Curve | None] = None
+    unpaired_from: Omissible[UnpairedFrom | None] = None  # what was set against the reactivities
+    leakage: Omissible[Leakage | None] = None
     provenance: Provenance
     distances: list[DistanceBand]
     families: Families
     rnas: Rnas
-    runs: Annotated[list[Run], ADDED] = []  # the further training runs
+    runs: Omissible[list[Run]] = []  # the columns of each further run in `seeds`, or of none
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -261,8 +312,20 @@ class Result(Stored):
             raise ValueError("an RNA's fold is not among the task's folds")
         if self.headline_key not in self.metrics:
             raise ValueError("the headline metric is missing")
-        for run in self.runs:
-            run.check_columns(len(self.rnas.id))
+        if self.runs and not (self.seeds and len(self.seeds.values) == 1 + len(self.runs)):
+            raise ValueError("its runs are not those of its seeds")
+        return self
+
+    @model_validator(mode="after")
+    def _aligned(self) -> Self:
+        rnas, known = self.rnas, {name for measure in MEASURES for name in measure.columns}
+        for run in (rnas, *self.runs):
+            columns = [run.counts.get("length", []), *run.counts.values(), *run.values.values(), run.auc]
+            lengths = {len(column) for column in (*columns, rnas.family, rnas.fold, rnas.gc) if column is not None}
+            if not rnas.id or lengths != {len(rnas.id)}:
+                raise ValueError("the per-RNA columns are empty or differ in length")
+            if not known.issuperset(run.counts) or max(run.unanswered, default=0) >= len(rnas.id):
+                raise ValueError("an unknown count column, or an unanswered RNA that is not listed")
         return self
 
     def metric(self, name: str) -> Estimate | None:
@@ -308,6 +371,10 @@ class Result(Stored):
 
     def scores(self) -> Scores:
         """The scores of the runs that its `metrics` are the mean of."""
+        return self._scores
+
+    @cached_property
+    def _scores(self) -> Scores:
         return Scores(self.every_run()[: self.run_count], self.family_names())
 
     def every_run(self) -> list[Evidence]:

@@ -8,20 +8,19 @@ from functools import lru_cache
 from glob import escape
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from filelock import FileLock
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from bench.atomic import write_atomically
 from bench.errors import Damaged, UserError
-from bench.hashing import digest
 from bench.results import numbering, packing
 from bench.results.migrations import migrate
 from bench.results.packing import Content
-from bench.results.records import Audit, Cost, Costs, JobRecord, PredictedStructures, References, Sweep
-from bench.results.schema import FORMAT_VERSION, Result, TaskInfo
-from bench.results.stored import Stored
+from bench.results.records import Audit, Cost, Costs, JobRecord, PredictedStructures, References, SharedColumns, Sweep
+from bench.results.schema import FORMAT_VERSION, Result, Stored, TaskInfo
 
 StoredT = TypeVar("StoredT", bound=Stored)
 
@@ -29,7 +28,6 @@ _PACKAGE = Path(__file__).parents[1]
 # The results that come with bench. setup.py copies them into a wheel; an editable install reads them in the clone.
 REFERENCE_FOLDER = next(filter(Path.is_dir, [_PACKAGE / "reference_results"]), _PACKAGE.parent / "results")
 
-_UNREADABLE = (OSError, EOFError, ValueError, zlib.error)
 _IGNORED = """\
 # Third parties' structures, under their own licences. `bench restore` puts them back.
 structures/
@@ -38,77 +36,64 @@ structures/
 """
 
 
-def load(path: Path, schema: type[StoredT]) -> StoredT:
-    """A stored file of any released format, whole. Raises `Damaged` if it cannot be read."""
+def load(path: Path, schema: type[StoredT], *, with_ids: bool = True) -> StoredT:
+    """A stored file of any released format, whole. Raises `Damaged` if it cannot be read.
+
+    A numbered result gets its RNAs' ids back if the task's references are here, unless `with_ids` is false.
+    """
+    parse = _parsed_once if schema in (References, SharedColumns) else _parsed
     try:
-        data = path.read_bytes()
-        content = json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
-    except _UNREADABLE as error:
-        raise _damaged(path, f"cannot read it ({error})") from None
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if not isinstance(version, int):
-        raise _damaged(path, "not a file that bench wrote (it has no format_version)")
-    if version > FORMAT_VERSION:
-        raise UserError(f"{path}: format {version} is too new; this bench reads up to {FORMAT_VERSION}, so upgrade it")
-    if version < 1:
-        raise UserError(f"{path}: format {version} is too old; the first released format is 1")
-    if packing.SHARED in content:
-        content |= _unpacked(path, str(content.pop(packing.SHARED)), content.pop(packing.OWN, ""))
-    with suppress(AttributeError, KeyError, TypeError):  # a damaged file; the schema says how
-        migrate(content, schema)
-    try:
-        stored = schema.model_validate(content)
+        stored: StoredT = parse(path, path.read_bytes(), schema)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}") from None
-    if isinstance(stored, Result) and stored.task.numbered and (ids := _test_ids(path.parent, stored.task)):
-        return cast(StoredT, numbering.with_ids(stored, ids))
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise _damaged(path, f"cannot read it ({error})") from None
+    if with_ids and isinstance(stored, Result) and stored.task.numbered:
+        ids = Store(path.absolute().parent.parent).test_ids(stored.task)
+        return cast(StoredT, numbering.with_ids(stored, ids)) if ids else stored
     return stored
 
 
-def _test_ids(task_folder: Path, task: TaskInfo) -> list[str] | None:
-    """The ids of the whole test set, if its references are here."""
-    with suppress(UserError):
-        return load(_references_path(task_folder, task), References).id
-    return None
+def _parsed(path: Path, data: bytes, schema: type[Stored]) -> Any:
+    content = from_json(gzip.decompress(data) if path.suffix == ".gz" else data)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise _damaged(path, "not a file that bench wrote (it has no format_version)")
+    if not 1 <= version <= FORMAT_VERSION:
+        fault = "too old for any release" if version < 1 else "too new for this bench, so upgrade it"
+        raise UserError(f"{path}: format {version} is {fault}; it reads formats 1 to {FORMAT_VERSION}")
+    if packing.SHARED in content:
+        packing.put_back_columns(content, _shared_columns(path, str(content.pop(packing.SHARED))))
+    with suppress(AttributeError, KeyError, TypeError):  # a damaged file; the schema says how
+        migrate(content, schema)
+    return schema.model_validate(content)
 
 
-def _references_path(task_folder: Path, task: TaskInfo) -> Path:
-    return task_folder / "structures" / f"reference-{task.subset_hash}.json.gz"
+_parsed_once = lru_cache(maxsize=4)(_parsed)  # for the files that every result of a task asks for
 
 
-def _unpacked(path: Path, shared_name: str, own: str) -> Content:
+def _shared_columns(path: Path, name: str) -> Content:
     """A result on a built-in task opens even if it was copied alone, since bench comes with the shared columns."""
-    beside = path.parent / "rnas" / Path(shared_name).name
+    beside = path.parent / "rnas" / Path(name).name
     found = next(filter(Path.is_file, chain([beside], REFERENCE_FOLDER.glob(f"*/rnas/{escape(beside.name)}"))), beside)
-    if not (shared := _shared_columns(found)):
-        fault = "damaged" if found.exists() else "missing"
-        advice = "copy it from where the result came from, or let `bench run-all` write it again"
-        raise Damaged(f"{path}: its list of RNAs, {found}, is {fault}; {advice}")
-    try:
-        return packing.joined_columns(shared, own)
-    except (*_UNREADABLE, AttributeError, KeyError, TypeError) as error:
-        raise _damaged(path, f"cannot read its {packing.OWN} ({error})") from None
+    if shared := _intact(found):
+        return shared.rnas
+    advice = "copy it from where the result came from, or let `bench run-all` write it again"
+    raise Damaged(f"{path}: its list of RNAs, {found}, is {'damaged' if found.exists() else 'missing'}; {advice}")
 
 
-def _shared_columns(path: Path) -> Content | None:
+def _intact(path: Path) -> SharedColumns | None:
     """None unless the file holds just what its name stands for."""
-    with suppress(*_UNREADABLE, KeyError, TypeError):
-        columns, content_hash = _decode_shared(path.read_bytes())
-        return columns if path.name == f"{content_hash}.json.gz" else None
+    with suppress(UserError):
+        return shared if (shared := load(path, SharedColumns)).file_name == path.name else None
     return None
 
 
-@lru_cache(maxsize=4)  # every result of a task asks for the same one
-def _decode_shared(data: bytes) -> tuple[Content, str]:
-    columns = json.loads(gzip.decompress(data))["rnas"]
-    return columns, digest(columns)
-
-
-def readable(path: Path) -> Result | None:
+def readable(path: Path, *, with_ids: bool = True) -> Result | None:
     """The result there. None if there is none, or if it is damaged."""
     with suppress(UserError):
-        return load(path, Result)
+        return load(path, Result, with_ids=with_ids)
     return None
 
 
@@ -117,18 +102,12 @@ def _damaged(path: Path, cause: str) -> Damaged:
     return Damaged(f"{path}: {cause}" + ("; `bench run-all --force` writes it again" if made_by_a_run else ""))
 
 
-def _write(path: Path, content: Content) -> None:
-    """One top-level key to a line: small, yet a diff shows which part changed."""
-    lines = (f'"{key}":{json.dumps(value, separators=(",", ":"), allow_nan=False)}' for key, value in content.items())
-    data = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
-    write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
-
-
 class Store:
     def __init__(self, root: Path) -> None:
         if root.is_file():
             raise UserError(f"{root}: the results folder is a file")
         self.root = root
+        self.costs_path = root / "cost.json"
 
     def hide_structures_from_git(self) -> None:
         ignore_file = self.root / ".gitignore"
@@ -143,24 +122,33 @@ class Store:
             stored = self.without_private_ids(stored)
         content = stored.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
         if isinstance(stored, Result) and packing.is_worth_packing(content):
-            shared, own = packing.take_columns(content)
-            name = f"rnas/{digest(shared)}.json.gz"
-            if not _shared_columns(path.parent / name):
-                _write(path.parent / name, {"format_version": FORMAT_VERSION, "rnas": shared})
+            columns, own = packing.take_columns(content)
+            shared = SharedColumns(rnas=columns)
+            name = f"rnas/{shared.file_name}"
+            if not _intact(path.parent / name):  # another zlib would give git other bytes
+                self.save(path.parent / name, shared)
             content |= {packing.SHARED: name, packing.OWN: own}
-        _write(path, content)
+        # One top-level key to a line: small, yet a diff shows which part changed.
+        lines = (f'"{key}":{json.dumps(one, separators=(",", ":"), allow_nan=False)}' for key, one in content.items())
+        data = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data)
 
     def without_private_ids(self, result: Result) -> Result:
         task = result.task
         if not numbering.shows_private_ids(task):
             return result
-        ids = _test_ids(self.root / task.name, task) if result.partial else result.rnas.id
-        if not ids:
+        if not (ids := self.test_ids(task) if result.partial else result.rnas.id):
             raise UserError(
                 f"{self.result_path(task.name, result.model.name)}: it lacks some folds, so its private RNAs cannot be "
                 "numbered without the task's structures; run that model again, or `bench remove` it"
             )
         return numbering.with_numbers(result, ids)
+
+    def test_ids(self, task: TaskInfo) -> list[str]:
+        """The ids of the whole test set. Empty unless its references are here, and whole."""
+        with suppress(UserError):
+            return load(self.references_path(task), References).id
+        return []
 
     def lock(self) -> FileLock:
         """Held while a result is put together, so that two runs cannot write theirs out of order."""
@@ -190,7 +178,7 @@ class Store:
         return next((load(path, JobRecord) for path in self.job_paths(task, model, key)), None)
 
     def references_path(self, task: TaskInfo) -> Path:
-        return _references_path(self.root / task.name, task)
+        return self.root / task.name / "structures" / f"reference-{task.subset_hash}.json.gz"
 
     def references(self, task: TaskInfo) -> References | None:
         path = self.references_path(task)
@@ -217,20 +205,12 @@ class Store:
         found = load(path, Audit) if path.is_file() else None
         return found.model_copy(update={"id": numbering.numbers(len(found.id))}) if found and task.numbered else found
 
-    @property
-    def costs_path(self) -> Path:
-        return self.root / "cost.json"
-
     def costs(self) -> dict[str, Cost]:
         """By model."""
         return load(self.costs_path, Costs).models if self.costs_path.is_file() else {}
 
     def sweep_path(self, sweep: Sweep) -> Path:
         return self._study_folder(sweep.task, "sweeps") / f"{sweep.name}.json.gz"
-
-    def save_sweep(self, sweep: Sweep) -> Path:
-        self.save(self.sweep_path(sweep), sweep)
-        return self.sweep_path(sweep)
 
     def sweeps(self) -> list[Sweep]:
         folders = (self._study_folder(task.name, "sweeps") for task in sorted(self.root.glob("*")))

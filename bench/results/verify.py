@@ -5,7 +5,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import count, zip_longest
+from itertools import count, permutations, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from bench.results.schema import Result, metric_suffix
 from bench.results.store import Store, load
 from bench.scoring.counts import COUNT_NAMES
 from bench.scoring.measures import measure
-from bench.scoring.metrics import METRICS, Evidence, Metric, metric_named
+from bench.scoring.metrics import Evidence
 from bench.scoring.summary import Scores
 from bench.structure import Rna
 
@@ -35,19 +35,18 @@ def verify(path: Path) -> tuple[list[str], bool]:
     """What is wrong with a result file, and whether its structures were there to check."""
     try:
         result, store = load(path, Result), Store(path.parent.parent)
-        problems = list(_in_the_file(result, path, METRICS))
-        references, predicted = store.references_path(result.task), store.predicted(result)
-        runs = _runs_from_jobs(result, store)
-        if predicted and runs[0] and (predicted.structure, predicted.unpaired) != runs[0]:
-            problems.append("its finished folds hold other structures than the ones that were scored")
-        if predicted:
-            runs[0] = predicted.structure, predicted.unpaired
-        if not (references.is_file() and runs[0]):
+        problems = list(_in_the_file(result, path, every_interval=True))
+        references, runs = store.references_path(result.task), _runs_from_jobs(result, store)
+        if predicted := store.predicted(result):
+            if runs and runs[0] != (predicted.structure, predicted.unpaired):
+                problems.append("its finished folds hold other structures than the ones that were scored")
+            runs[:1] = [(predicted.structure, predicted.unpaired)]
+        if not (references.is_file() and runs):
             return problems, False
         rnas, subset_hash = _reference_rnas(references, digest_path(references))
         if subset_hash != result.task.subset_hash:
             return [*problems, "the reference structures beside it are not those of its subset_hash"], True
-        return [*problems, *_against_structures(result, rnas, runs)], True
+        return list(dict.fromkeys([*problems, *_against_structures(result, rnas, runs)])), True
     except UserError as error:
         return [str(error).removeprefix(f"{path}: ")], False
     except (ValueError, IndexError) as error:
@@ -71,9 +70,7 @@ def trusted(store: Store, tasks: Collection[str] | None = None) -> list[Result]:
         results[path] = result = load(path, Result)
         if (receipt := digest([program_key(), path.parts[-2:], digest_path(path)])) in passed:
             continue
-        # All intervals would take several times as long.
-        headlines = [metric_named(name) for name in result.task.scorings.values()]
-        if problem := next(_in_the_file(result, path, headlines), None):
+        if problem := next(_in_the_file(result, path, every_interval=False), None):
             raise UserError(f"{path}: {problem}; restore the file, or delete it and run the model again")
         passed.save(receipt, {})
     if copied := copies(results):
@@ -93,19 +90,12 @@ def copies(results: dict[Path, Result]) -> dict[Path, str]:
     claiming = defaultdict(list)
     for path, result in results.items():
         claiming[path.parent, tuple(result.provenance.jobs)].append(path)
-    found = {}
-    for (folder, jobs), paths in claiming.items():
-        for path in paths:
-            others = [other for other in paths if other != path]
-            if others and not all(Store(folder.parent).job_paths(folder.name, path.stem, key) for key in jobs):
-                found[path] = f"it is the same run as {others[0]}, under another name"
-    return found
-
-
-def _in_the_file(result: Result, path: Path, with_intervals: Collection[Metric]) -> Iterator[str]:
-    if (result.task.name, result.model.name) != (path.absolute().parent.name, path.stem):
-        yield f"it belongs at {result.task.name}/{result.model.name}.json"
-    yield from _against_counts(result, with_intervals)
+    return {
+        path: f"it is the same run as {other}, under another name"
+        for (folder, jobs), paths in claiming.items()
+        for path, other in permutations(paths, 2)
+        if not all(Store(folder.parent).job_paths(folder.name, path.stem, key) for key in jobs)
+    }
 
 
 def _differences(name: str, stored: Any, computed: Any, tolerance: float = TOLERANCE) -> Iterator[str]:
@@ -139,18 +129,20 @@ def _impossible(known: Evidence) -> np.ndarray:
     return np.flatnonzero(np.any([value > limit for value, limit in limits], axis=0))
 
 
-def _against_counts(result: Result, with_intervals: Collection[Metric]) -> Iterator[str]:
-    ids, scores, runs = result.rnas.id, result.scores(), result.every_run()
-    for run in runs:
+def _in_the_file(result: Result, path: Path, *, every_interval: bool) -> Iterator[str]:
+    """Its numbers against its counts. All intervals take several times as long as the headline's alone."""
+    if (result.task.name, result.model.name) != (path.absolute().parent.name, path.stem):
+        yield f"it belongs at {result.task.name}/{result.model.name}.json"
+    ids, scores = result.rnas.id, result.scores()
+    for run in result.every_run():
         if len(impossible := _impossible(run)):
             yield f"the counts of {ids[impossible[0]]!r} are impossible"
             return
     if not all(map(operator.lt, ids, ids[1:])):
         yield "its RNAs are repeated or out of order"
-    yield from _against_metrics(result, scores, with_intervals)
-    described = {"label", "type", "types"}
-    stored, computed = (one.model_dump(exclude=described) for one in (result.families, estimates.family_table(scores)))
-    yield from _differences("families", stored, computed, TABLE_TOLERANCE)
+    yield from _against_metrics(result, every_interval)
+    for column, again in estimates.family_scores(scores).items():
+        yield from _differences(f"families.{column}", getattr(result.families, column), again, TABLE_TOLERANCE)
     yield from _differences("coverage.total", result.coverage.total, len(ids))
     yield from _differences("coverage.predicted", result.coverage.predicted, int(scores.answered.sum()))
     yield from _differences("coverage.reasons", sum(result.coverage.reasons.values()), int((~scores.answered).sum()))
@@ -159,49 +151,48 @@ def _against_counts(result: Result, with_intervals: Collection[Metric]) -> Itera
         total = sum(getattr(band, name) for band in result.distances)
         again = sum(int(np.sum(run.get(name, 0))) for run in scores.runs)
         yield from _differences(f"the total of distances.{name}", total, again)
-    if result.seeds or result.runs:
-        stated = result.seeds.values if result.seeds else []
-        values = Scores(runs, scores.families).run_means(result.task.headline_metric, result.task.headline)
-        known = [value or 0.0 for value in values] + (stated[1:] if not result.runs else [])  # it may hold only these
-        spread = estimates.seeds(known, result.headline_key, averaged=result.run_count > 1)
-        yield from _differences("seeds", result.seeds and result.seeds.model_dump(), spread.model_dump())
+    yield from _against_seeds(result, result.every_run())
 
 
-def _against_metrics(result: Result, scores: Scores, with_intervals: Collection[Metric]) -> Iterator[str]:
-    suffix = metric_suffix(result.model.protocol)
+def _against_metrics(result: Result, every_interval: bool) -> Iterator[str]:
+    scores, suffix = result.scores(), metric_suffix(result.model.protocol)
     means = {key + suffix: mean for key, mean in scores.stored_means().items()}
-    whole = {key + suffix: estimate for key, estimate in scores.summary(with_intervals).items()}
+    if every_interval:
+        whole = {key + suffix: estimate for key, estimate in scores.summary().items()}
+    else:
+        headline = scores.estimates([result.task.headline_metric], result.task.headline)
+        whole = dict(zip([result.headline_key], headline.values(), strict=False))
     for name in result.metrics.keys() - means.keys():
         yield f"metrics.{name} is no metric of this result"
     for name, (metric, unit) in means.items():
-        stored = result.metrics.get(name)
-        if not stored and not metric.required:  # a metric may be added to bench after a result is made
-            continue
-        if stored and name in whole:
+        if (stored := result.metrics.get(name)) and name in whole:
             yield from _differences(f"metrics.{name}", vars(stored), vars(whole[name]))
-        else:
+        elif stored or metric.required:
             yield from _differences(f"metrics.{name}.value", stored and stored.value, scores.mean(metric, unit))
 
 
-def _runs_from_jobs(result: Result, store: Store) -> list[Predicted | None]:
-    """The predictions of each of its runs, or None where the finished jobs are not here."""
-    runs, wanted = list(_jobs_by_seed(result, store)), len(result.seeds.values) if result.seeds else 1
-    if len(runs) > wanted:  # seeds that gave the same predictions were counted as one run
-        distinct = {digest([[job.structures, job.unpaired, job.values] for job in jobs]): jobs for jobs in runs}
-        runs = list(distinct.values())
-    return [_in_order(result, runs[index]) if index < len(runs) else None for index in range(wanted)]
+def _against_seeds(result: Result, runs: list[Evidence]) -> Iterator[str]:
+    """`runs` are the measures of its first training runs. The headline of any other is taken as it is stated."""
+    if seeds := result.seeds:
+        values = estimates.run_headlines(Scores(runs, result.family_names()), result.task) + seeds.values[len(runs) :]
+        again = estimates.seeds(values, result.headline_key, averaged=result.run_count > 1)
+        yield from _differences("seeds", dict(seeds), dict(again))
 
 
-def _jobs_by_seed(result: Result, store: Store) -> Iterator[list[JobRecord]]:
-    """Up to the first seed that lacks a fold."""
-    keys = result.provenance.jobs
+def _runs_from_jobs(result: Result, store: Store) -> list[Predicted]:
+    """The predictions of each of its runs, up to the first whose finished jobs are not all here."""
+    runs, keys = [], result.provenance.jobs
     for next_seed in count(1):
         jobs = [job for key in keys if (job := store.job(result.task.name, result.model.name, key))]
         # A copy's pairs follow from the training RNAs, which are not here.
         if not jobs or len(jobs) < len(keys) or any(job.copied_from for job in jobs):
-            return
-        yield jobs
+            break
+        runs.append(jobs)
         keys = [digest(job.inputs | {"seed": str(next_seed)}) for job in jobs]
+    wanted = len(result.seeds.values) if result.seeds else 1
+    if len(runs) > wanted:  # seeds that gave the same predictions were counted as one run
+        runs = list({digest([[job.structures, job.unpaired, job.values] for job in run]): run for run in runs}.values())
+    return [_in_order(result, jobs) for jobs in runs[:wanted]]
 
 
 def _in_order(result: Result, records: list[JobRecord]) -> Predicted:
@@ -213,31 +204,22 @@ def _in_order(result: Result, records: list[JobRecord]) -> Predicted:
     return [row[0] for row in rows], [row[1] for row in rows] if any(row[1] for row in rows) else []
 
 
-def _against_structures(result: Result, rnas: list[Rna], stored: list[Predicted | None]) -> Iterator[str]:
-    """`stored` has each run's predictions, where they are here."""
+def _against_structures(result: Result, rnas: list[Rna], stored: list[Predicted]) -> Iterator[str]:
+    """`stored` has the predictions of its first runs."""
     scored = set(result.rnas.id)
-    rnas = [rna for rna in rnas if rna.id in scored]
-    runs = {seed: stored_predictions(*predicted) for seed, predicted in enumerate(stored) if predicted}
-    if any(not len(rnas) == len(predictions) == len(scored) for predictions in runs.values()):
+    rnas, runs = [rna for rna in rnas if rna.id in scored], [stored_predictions(*predicted) for predicted in stored]
+    if any(not len(rnas) == len(predictions) == len(scored) for predictions in runs):
         yield "its RNAs are not those of the structures beside it"
         return
-    for seed, predictions in runs.items():
-        again = Evidence(measure(rnas, predictions))
-        if seed <= len(result.runs):
-            yield from _against_columns(rnas, result.every_run()[seed], again)
-        elif result.seeds:
-            headline = Scores([again], result.family_names()).mean(result.task.headline_metric, result.task.headline)
-            yield from _differences(f"seeds.values[{seed}]", result.seeds.values[seed], headline)
-    if all(stored[: result.run_count]):
-        counted = list(runs.values())[: result.run_count]
+    measured = [Evidence(measure(rnas, predictions)) for predictions in runs]
+    for columns, again in zip(result.every_run(), measured, strict=False):
+        for name in filter(again.__contains__, columns):
+            for at in np.flatnonzero(~np.isclose(columns[name], again[name], rtol=TOLERANCE, atol=TOLERANCE))[:1]:
+                yield f"{name} of {rnas[at].id!r} is {columns[name][at]} but recomputes to {again[name][at]}"
+    if not result.runs:
+        yield from _against_seeds(result, [*result.every_run(), *measured[1:]])
+    if len(counted := runs[: result.run_count]) == result.run_count:
         several = estimates.coverage(counted, {}).several_partners
         yield from _differences("coverage.several_partners", result.coverage.several_partners, several)
         bands = [list(map(dict, one)) for one in (result.distances, estimates.distance_bands(rnas, counted))]
         yield from _differences("distances", bands[0], bands[1], TABLE_TOLERANCE)
-
-
-def _against_columns(rnas: list[Rna], stored: Evidence, again: Evidence) -> Iterator[str]:
-    for name in (name for name in stored if name in again):
-        if len(wrong := np.flatnonzero(~np.isclose(stored[name], again[name], rtol=TOLERANCE, atol=TOLERANCE))):
-            first = wrong[0]
-            yield f"{name} of {rnas[first].id!r} is {stored[name][first]} but recomputes to {again[name][first]}"

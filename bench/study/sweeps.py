@@ -59,7 +59,8 @@ def grid_search(
 def save(sweep: Sweep, task: Task, store: Store) -> Path:
     if not task.settings.publish_structures:  # a sweep names its RNAs
         withdraw(store, task.name)
-    return store.save_sweep(sweep)
+    store.save(path := store.sweep_path(sweep), sweep)
+    return path
 
 
 def _sample(rnas: Sequence[Rna], per_family: int | None, seed: int) -> list[Rna]:

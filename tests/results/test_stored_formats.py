@@ -9,8 +9,9 @@ import pytest
 from helpers import ROOT, bench, files_in, result, run_config, toy_rnas, write, write_table
 
 from bench import build_site, load_results
+from bench.errors import Damaged
 from bench.results import packing, store
-from bench.results.records import JobRecord
+from bench.results.records import JobRecord, References
 from bench.results.schema import FORMAT_VERSION, Result, Series
 from bench.results.store import Store, load
 
@@ -86,6 +87,28 @@ def test_an_older_sweep_of_layers_becomes_a_series(sweep, series):
     assert migrated(2, model={"encoder": encoder}).model.series == series
 
 
+def test_an_older_list_of_leaks_names_no_identical_rna():
+    older = {"training_file": "a.fa", "training_hash": "0", "training_size": 1, "leaked": [], "shuffled_rate": 0}
+    stored = result("one-hot-3", results=fixture(2)) | {"leakage": older}
+    assert load(write("older.json", json.dumps(stored)), Result).leakage.identical == []
+
+
+def test_the_references_are_parsed_once_and_again_when_they_change():
+    (path,) = fixture(4).glob("toy/structures/reference-*")
+    copy = write("references.json.gz", path.read_bytes())
+    assert load(copy, References) is load(copy, References)
+    write(copy, "damaged")
+    with pytest.raises(Damaged):
+        load(copy, References)
+
+
+def test_a_result_holds_the_columns_of_every_further_run_or_of_none():
+    stored = load(fixture(4) / "many/two-runs.json", Result)
+    stored.seeds.values.append(0.9)
+    with pytest.raises(ValueError, match="its runs are not those of its seeds"):
+        Result.model_validate(stored.model_dump())
+
+
 def test_a_count_that_was_left_out_is_0_only_if_it_was_measured():
     first, third = migrated().rnas, migrated(3, "stem").rnas
     assert first.counts["noncanonical"] == [0] * len(first.id) and "multiloops" not in first.counts
@@ -146,7 +169,7 @@ def test_a_lost_list_of_rnas_is_named_and_written_again(many, damage, fault):
 def test_damaged_columns_get_one_message(own):
     shutil.copytree(fixture(4), "results")
     write("results/many/rnafold.json", json.dumps(result("rnafold", "many") | {packing.OWN: own}))
-    assert "rnafold.json: cannot read its own_columns" in bench("table", code=2).err
+    assert "rnafold.json: cannot read it (its own_columns are damaged" in bench("table", code=2).err
 
 
 def test_a_result_on_one_of_our_tasks_can_be_copied_alone(monkeypatch):
