@@ -18,11 +18,10 @@ from bench.data.tasks import load_task
 from bench.machine import cpu_name
 from bench.models.base import Context
 from bench.models.baselines.one_hot import OneHot
-from bench.probe.backend import TrainingExample
+from bench.probe.backend import TrainingExample, make_backend
 from bench.probe.builds import usable_builds
 from bench.probe.fitting import prepare_probe
 from bench.probe.head import PairHead, summed_loss
-from bench.probe.probe import make_backend
 from bench.probe.settings import ProbeSettings
 from bench.probe.training import train_head
 from bench.workers import cores
@@ -51,9 +50,8 @@ def plain_epoch(train: list[TrainingExample], validation: list[TrainingExample],
 
 def bench_epoch(train: list[TrainingExample], validation: list[TrainingExample], backend: str, threads: int) -> float:
     torch.set_num_threads(1)
-    return train_head(make_backend(backend), train, validation, ProbeSettings(max_epochs=1), Context(threads))[
-        1
-    ].seconds
+    _, fit = train_head(make_backend(backend), train, validation, ProbeSettings(max_epochs=1), Context(threads))
+    return fit.seconds
 
 
 def main() -> None:

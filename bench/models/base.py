@@ -6,7 +6,7 @@ A `Representation` embeds, and is scored through the probe. A `Predictor` predic
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
+from typing import Any, ClassVar, Literal, Protocol, TypeVar, cast, runtime_checkable
 
 from pydantic import PositiveInt, PrivateAttr
 
@@ -19,6 +19,7 @@ from bench.structure.prediction import NoPrediction as NoPrediction
 from bench.structure.rna import Input
 
 PairedProbabilities = Callable[[Sequence[Query]], list[Floats]]
+Kind = TypeVar("Kind", bound="Model")
 
 PROBE_MAX_LENGTH = 1000  # training takes about 1.4 kB for each of the L x L cells
 
@@ -162,6 +163,12 @@ class Model(AboutModel):
     def variants(self, name: str) -> dict[str, "Model"]:
         """The named models that this table stands for."""
         return {name: self}
+
+    def _as(self, kind: type[Kind]) -> Kind:
+        """The same table as a subclass, whose methods say which protocol it has."""
+        model = cast(Kind, kind.model_construct(set(self.model_fields_set), **dict(self)))
+        model.__pydantic_private__ = dict(self.__pydantic_private__ or {})
+        return model
 
     def for_task(self, task: str, sources: Sources) -> "Model":
         """The model as it will run on a task. Raises Unavailable to be skipped."""

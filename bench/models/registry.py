@@ -18,19 +18,19 @@ from bench.settings import parse_settings
 ENTRY_POINT_GROUP = "bench.models"
 KINDS = {
     "command": "bench.models.programs.command:Command",
-    "contrafold": "bench.models.classic.contrafold:Contrafold",
+    "contrafold": "bench.models.programs.classic:Contrafold",
     "copy": "bench.models.baselines.copying:Copying",
     "embeddings": "bench.models.imported.embeddings:Embeddings",
-    "eternafold": "bench.models.classic.contrafold:Eternafold",
+    "eternafold": "bench.models.programs.classic:Eternafold",
     "huggingface": "bench.models.encoders.huggingface:HuggingFace",
-    "linearfold": "bench.models.classic.linearfold:Linearfold",
+    "linearfold": "bench.models.programs.classic:Linearfold",
     "one-hot": "bench.models.baselines.one_hot:OneHot",
     "predictions": "bench.models.imported.predictions:Predictions",
     "published": "bench.models.imported.published:Published",
     "python": "bench.models.python.objects:Python",
     "random-transformer": "bench.models.encoders.random_transformer:RandomTransformer",
     "rnafold": "bench.models.baselines.vienna:Rnafold",
-    "rnastructure": "bench.models.classic.rnastructure:Rnastructure",
+    "rnastructure": "bench.models.programs.classic:Rnastructure",
     "shadow-cnn": "bench.models.shadow_cnn.model:ShadowCnn",
     "unpaired-adenines": "bench.models.baselines.adenines:UnpairedAdenines",
     "vienna-features": "bench.models.baselines.vienna:ViennaFeatures",
@@ -112,6 +112,16 @@ def _checkpoints(pattern: object, folder: Path | None) -> dict[int, str]:
     if not found:
         raise UserError(f"checkpoints: nothing matches {pattern!r}")
     return dict(sorted(found.items()))
+
+
+def check_twin(table: dict[str, Any], tables: dict[str, dict[str, Any]]) -> None:
+    """Refuse a `twin_of` that would pair with none of a config's `tables`."""
+    if isinstance(name := table.get("twin_of"), str):
+        check_known("twin_of", [name], tables)
+        other, readout = tables[name], table.get("readout", "probe")
+        is_python = other.get("kind", name) in {"python", *_plug_ins()}
+        if not is_python or "twin_of" in other or other.get("readout", "probe") != readout:
+            raise UserError(f"twin_of = {name!r} must name a trained Python model with readout = {readout!r}")
 
 
 def is_built_in(model: Model) -> bool:

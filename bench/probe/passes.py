@@ -25,8 +25,8 @@ from bench.hashing import digest
 from bench.machine import installed_version
 from bench.models.base import Context, Model, Representation
 from bench.models.caching import through_cache
+from bench.models.encoders.hardware import torch_map, torch_pool
 from bench.models.encoders.language_model import Layered, WithBases
-from bench.models.encoders.threads import torch_map, torch_pool
 from bench.models.encoders.tokens import TOKENIZER_LIBRARIES
 from bench.probe.reduction import Reduction, Sums, in_double_precision
 from bench.structure import Floats, Query

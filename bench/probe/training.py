@@ -11,9 +11,8 @@ import torch
 
 from bench.errors import UserError
 from bench.models.base import Context, Fit
-from bench.models.encoders.threads import torch_pool
-from bench.probe.backend import TrainingExample, initial_weights
-from bench.probe.native import Backend
+from bench.models.encoders.hardware import torch_pool
+from bench.probe.backend import Backend, TrainingExample, initial_weights
 from bench.probe.settings import ProbeSettings
 from bench.structure import Floats
 

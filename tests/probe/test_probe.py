@@ -1,3 +1,4 @@
+import math
 import weakref
 
 import numpy as np
@@ -12,12 +13,11 @@ from sklearn.preprocessing import StandardScaler
 from bench.errors import UserError
 from bench.models.base import Context, Model
 from bench.models.baselines.one_hot import OneHot, one_hot
-from bench.probe.backend import TorchBackend, TrainingExample, initial_weights
+from bench.probe.backend import TorchBackend, TrainingExample, initial_weights, make_backend
 from bench.probe.builds import usable_builds
-from bench.probe.fitting import prepare_probe
+from bench.probe.fitting import decode, fit_probe, prepare_probe
 from bench.probe.head import PairHead, summed_loss
 from bench.probe.passes import BLOCK_ROWS
-from bench.probe.probe import Probe, decode, make_backend
 from bench.probe.settings import ProbeSettings
 from bench.probe.training import train_head
 from bench.scoring.probabilities import THRESHOLDS
@@ -84,15 +84,14 @@ def test_an_rnas_logits_do_not_depend_on_the_rnas_around_it(name):
 def fitted(name, threads=1, seed=0, **settings):
     rnas = toy_rnas()
     train, validation = [rna for index, rna in enumerate(rnas) if index % 6], rnas[::6]
-    features = prepare_probe(OneHot(kind="one-hot", window=3), train, validation, SHORT, INPUTS, Context(threads))
-    probe = Probe(features, ProbeSettings(backend=backend(name).name, **settings))
-    probe.fit(train, validation, Context(threads, seed=seed))
-    return probe
+    floor, how = OneHot(kind="one-hot", window=3), ProbeSettings(backend=backend(name).name, **settings)
+    anew = Context(threads, seed=seed, forced_since=math.inf)
+    return fit_probe(floor, how, train, validation, SHORT, INPUTS, anew)
 
 
 @pytest.mark.parametrize("name", [*BUILDS, "torch"])
 def test_training_gives_the_same_weights_on_any_number_of_threads(name):
-    one, three, other_seed = (fitted(name, *how, max_epochs=2).weights for how in ((1, 0), (3, 0), (1, 1)))
+    one, three, other_seed = (fitted(name, *how, max_epochs=2)[0].weights for how in ((1, 0), (3, 0), (1, 1)))
     assert np.array_equal(one, three) and not np.array_equal(one, other_seed)
 
 
@@ -130,8 +129,7 @@ def test_training_stops_after_four_epochs_without_enough_improvement_and_keeps_t
 
 
 def test_the_probe_learns_and_takes_the_best_validation_threshold():
-    probe = fitted(usable_builds()[0] if usable_builds() else "torch")
-    fit = probe.fitted
+    probe, fit = fitted(usable_builds()[0] if usable_builds() else "torch")
     assert fit.threshold_f1[THRESHOLDS.index(fit.threshold)] == max(fit.threshold_f1) > 0.5
     assert [len(one.pairs) for one in probe.predict(SHORT, Context())] == [0, 0]
 

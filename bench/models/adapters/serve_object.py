@@ -24,6 +24,12 @@ METHODS = ("embed", "embed_batch", "logits", "logits_batch", "fit", "predict", "
 _PREDICTION_FIELDS = ("pairs", "paired", "probabilities", "reactivity")
 
 
+def found_at(target: str) -> Any:
+    """From "module:name"."""
+    module, _, name = target.partition(":")
+    return attrgetter(name)(import_module(module))
+
+
 def is_network(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
 
@@ -98,40 +104,36 @@ def _best_device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
 
 
-def _answer(held: "list[Held]", action: str, *arguments: Any) -> Any:
-    """All requests but the first name an object by its place in `held`."""
+def _answer(held: "list[Held]", action: str, index: int, *arguments: Any) -> Any:
+    """`index` is an object's place in `held`."""
     if action == "load":
         target, options, device, is_twin = arguments
-        module, _, name = target.partition(":")
-        found = attrgetter(name)(import_module(module))
+        found = found_at(target)  # first, since an import may draw random numbers
         if is_twin and find_spec("torch"):
             import_module("torch").manual_seed(0)
-        held.append(Held(found, options, device))
-        return held[0].facts()
-    one = held[arguments[0]]
+        return held.append(Held(found, options, device))
     if action == "duplicate":
-        held.append(copy.deepcopy(one))
+        held.append(copy.deepcopy(held[index]))
         return len(held) - 1
-    if action == "fit":
-        train, validation = ([_rna(fields) for fields in part] for part in arguments[1:3])
-        return one.fit(train, validation, arguments[3])
-    sequences, inputs = arguments[1:]
-    if "reactivity" in inputs and find_spec("numpy"):
-        inputs["reactivity"] = list(map(import_module("numpy").array, inputs["reactivity"]))
-    return [_plain(answer) if hasattr(answer, "pairs") else answer for answer in one.call(action, sequences, inputs)]
+    if action in ("facts", "fit"):
+        return getattr(held[index], action)(*arguments)
+    return [_plain(answer) if hasattr(answer, "pairs") else answer for answer in held[index].call(action, *arguments)]
 
 
-def _rna(fields: "dict[str, Any]") -> Any:
-    rna = SimpleNamespace(**fields)
-    if find_spec("numpy"):
-        rna.pairs = import_module("numpy").array(rna.pairs, dtype="int64").reshape(-1, 2)
-    return rna
+def restored(fields: "dict[str, Any]") -> Any:
+    """What a JSON object stands for, on either side. bench sends its arrays as lists, for a Python without NumPy."""
+    if "__npy__" in fields:
+        return import_module("numpy").load(io.BytesIO(base64.b64decode(fields["__npy__"])), allow_pickle=False)
+    if "__list__" in fields:
+        values, dtype, shape = fields["__list__"]
+        return import_module("numpy").array(values, dtype).reshape(shape) if find_spec("numpy") else values
+    return SimpleNamespace(**fields["__fields__"]) if "__fields__" in fields else fields
 
 
 def _plain(value: Any) -> Any:
     """What JSON can hold of a value that it cannot hold as it is."""
     if any(hasattr(value, name) for name in _PREDICTION_FIELDS):
-        return {name: getattr(value, name, None) for name in _PREDICTION_FIELDS}
+        return {"__fields__": {name: getattr(value, name, None) for name in _PREDICTION_FIELDS}}
     if hasattr(value, "detach"):  # a tensor
         value = value.detach().cpu()
         value = value.float() if value.is_floating_point() else value
@@ -145,7 +147,7 @@ def _plain(value: Any) -> Any:
         if array.ndim == 0:
             return array.item()
         numpy.save(saved, array, allow_pickle=False)
-        return {"npy": base64.b64encode(saved.getvalue()).decode()}
+        return {"__npy__": base64.b64encode(saved.getvalue()).decode()}
     return list(value)
 
 
@@ -158,7 +160,7 @@ def main() -> None:
     held: list[Held] = []
     for line in requests:
         try:
-            reply = json.dumps({"value": _answer(held, *json.loads(line))}, default=_plain)
+            reply = json.dumps({"value": _answer(held, *json.loads(line, object_hook=restored))}, default=_plain)
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             reply = json.dumps({"error": f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"})

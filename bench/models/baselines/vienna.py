@@ -40,20 +40,11 @@ def fold(sequence: str, reactivity: Floats | None = None, slope: float = 0, inte
         return from_brackets(compound.mfe()[0])
 
 
-def _consensus(alignment: Sequence[str]) -> Pairs:
-    """RNAalifold's structure, less the pairs that the first row has a gap in."""
-    with default_compound(list(alignment)) as compound:
-        return ungapped(alignment[0], from_brackets(compound.mfe()[0]))[1]
-
-
-def _ensemble(
-    sequence: str, reactivity: Floats | None = None, slope: float = 0, intercept: float = 0
-) -> tuple[Any, Floats]:
-    """The compound, and the L x L upper triangle of pair probabilities."""
-    with _compound(sequence, reactivity, slope, intercept) as compound:
-        compound.exp_params_rescale(compound.mfe()[1])  # or the partition function of a long RNA overflows
-        compound.pf()
-        return compound, np.array(compound.bpp())[1:, 1:]
+def _probabilities(compound: Any) -> Floats:
+    """The L x L upper triangle of its ensemble's pair probabilities."""
+    compound.exp_params_rescale(compound.mfe()[1])  # or the partition function of a long RNA overflows
+    compound.pf()
+    return np.array(compound.bpp())[1:, 1:]
 
 
 class Rnafold(Model):
@@ -81,17 +72,19 @@ class Rnafold(Model):
         return vienna_version()
 
     def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Prediction]:
+        return map(self._prediction, queries)
+
+    def _prediction(self, query: Query) -> Prediction:
+        if query.alignment:  # RNAalifold's structure, less the pairs that the first row has a gap in
+            with default_compound(list(query.alignment)) as compound:
+                return Prediction(ungapped(query.alignment[0], from_brackets(compound.mfe()[0]))[1])
         slope = SLOPE if self.slope is None else self.slope
         intercept = INTERCEPT if self.intercept is None else self.intercept
-        for query in queries:
-            if query.alignment:
-                yield Prediction(_consensus(query.alignment))
-            elif self.method == "mfe":
-                yield Prediction(fold(query.sequence, query.reactivity, slope, intercept))
-            else:
-                compound, probability = _ensemble(query.sequence, query.reactivity, slope, intercept)
-                paired = probability.sum(axis=0) + probability.sum(axis=1)
-                yield Prediction(from_brackets(compound.MEA(self.gamma)[0]), paired)
+        with _compound(query.sequence, query.reactivity, slope, intercept) as compound:
+            if self.method == "mfe":
+                return Prediction(from_brackets(compound.mfe()[0]))
+            upper = _probabilities(compound)
+            return Prediction(from_brackets(compound.MEA(self.gamma)[0]), upper.sum(axis=0) + upper.sum(axis=1))
 
 
 class ViennaFeatures(Model):
@@ -107,7 +100,8 @@ class ViennaFeatures(Model):
         from scipy.special import entr
 
         for query in queries:
-            upper = _ensemble(query.sequence)[1]
+            with default_compound(query.sequence) as compound:
+                upper = _probabilities(compound)
             both = upper + upper.T
             downstream, upstream = upper.sum(axis=1), upper.sum(axis=0)
             entropy = entr(both).sum(axis=1) + entr(np.clip(1 - downstream - upstream, 0, 1))

@@ -43,10 +43,6 @@ class Checkpoint:
         """The number of the last layer, if the configuration states it."""
         return self._size(_DEPTH_KEYS)
 
-    @property
-    def width(self) -> int | None:
-        return self._size(_WIDTH_KEYS)
-
     @cached_property
     def fingerprint(self) -> str:
         if self.architecture:
@@ -61,7 +57,7 @@ class Checkpoint:
         if self.folder:
             files = sorted(path for path in self.folder.iterdir() if path.suffix in _DESCRIPTIONS)
             origin = digest([digest_path(path) for path in files if not path.name.endswith(".index.json")])
-        return f"{self.config.get('model_type')} {self.depth} x {self.width} ({origin})"
+        return f"{self.config.get('model_type')} {self.depth} x {self._size(_WIDTH_KEYS)} ({origin})"
 
     def bytes_to_download(self) -> int:
         """Of the weights that transformers would choose, less those that are here already."""

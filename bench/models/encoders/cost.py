@@ -1,14 +1,13 @@
 """What a language model will cost on this machine, worked out from its shapes before anything large is loaded."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from rich.filesize import decimal
 
-from bench.models.encoders.threads import torch_map
+from bench.models.encoders.hardware import torch_map
 from bench.workers import cores
 
 _COMPONENTS = 32  # what the probe keeps of a layer
@@ -20,59 +19,46 @@ _PROBE_THREADS, _GAIN_FROM_THREADS = 8, 0.56  # a probe can use 8 threads, and t
 class Workload:
     """A network, and where it will run."""
 
-    weights: int  # those that each token is multiplied by
+    weights: int  # those that each token is multiplied by; 0 if that is not known
     device: str
-    cores: int  # if the device is the CPU
     width: int = 512
     depth: int = 0
     dtype: str = "float32"
     pad_to: int = 0
 
-    def duration(self, lengths: Sequence[int], passes: Sequence[int]) -> str:
+    def of_probes(self, lengths: Sequence[int], layers: int, probes: int) -> list[str]:
+        """For RNAs of these lengths, if none of them is in the cache."""
+        load = max(probes / cores(), 1 / _PROBE_THREADS)
+        seconds = sum(length**2 for length in lengths) * _PROBE_SECONDS_A_CELL * max(load, load**_GAIN_FROM_THREADS)
+        training = f"up to about {_duration(seconds)} for a fold's {_counted(probes, 'probe')}"
+        training += f" on {_counted(cores(), 'core')}"
+        if layers == 1 and self.device == "cpu":
+            return [
+                f"{self._time(lengths)} to embed {len(lengths):,} RNAs, and {training}.",
+                f"Its embeddings take {decimal(4 * self.width * sum(lengths))} in the cache.",
+            ]
+        return [
+            f"{self._time(lengths, lambda _: 2)} for a fold's two passes over {len(lengths):,} RNAs, and {training}.",
+            f"A fold's reduced layers take {decimal(4 * _COMPONENTS * layers * sum(lengths))} in the cache, "
+            f"and the first pass {decimal(8 * self.width**2 * layers)} while it lasts.",
+        ]
+
+    def of_maps(self, lengths: Sequence[int]) -> str:
+        work = f"{3 * sum(lengths) + len(lengths):,} passes that the dependency maps of {len(lengths):,} RNAs take"
+        if not self.weights:
+            return f"State its parameter_count for an estimate of the {work}."
+        return f"{self._time(lengths, lambda length: 3 * length + 1)} for the {work}."
+
+    def _time(self, lengths: Sequence[int], passes: Callable[[int], int] = lambda length: 1) -> str:
         """Of so many passes over an RNA of each length, as the start of a sentence."""
-        tokens = (max(length, self.pad_to) for length in lengths)
-        each = (2 * self.weights * count + 4 * self.depth * self.width * count**2 for count in tokens)
-        operations = sum(times * one for times, one in zip(passes, each, strict=True))
+        operations = 0
+        for length in lengths:
+            tokens = max(length, self.pad_to)
+            operations += passes(length) * (2 * self.weights * tokens + 4 * self.depth * self.width * tokens**2)
         seconds = operations / _operations_a_second(self.width, self.device, self.dtype)
         if self.device == "cpu":
-            return f"On {_counted(self.cores, 'core')}, about {_duration(seconds / self.cores)}"
+            return f"On {_counted(cores(), 'core')}, about {_duration(seconds / cores())}"
         return f"On {self.device}, about {_duration(seconds)}"
-
-
-def probe_costs(workload: Workload, lengths: Sequence[int], layers: int, probes: int) -> list[str]:
-    """For RNAs of these lengths, if none of them is in the cache."""
-    load = max(probes / cores(), 1 / _PROBE_THREADS)
-    seconds = sum(length**2 for length in lengths) * _PROBE_SECONDS_A_CELL * max(load, load**_GAIN_FROM_THREADS)
-    training = (
-        f"up to about {_duration(seconds)} for a fold's {_counted(probes, 'probe')} on {_counted(cores(), 'core')}"
-    )
-    if layers == 1 and workload.device == "cpu":
-        return [
-            f"{workload.duration(lengths, [1] * len(lengths))} to embed {len(lengths):,} RNAs, and {training}.",
-            f"Its embeddings take {decimal(4 * workload.width * sum(lengths))} in the cache.",
-        ]
-    return [
-        f"{workload.duration(lengths, [2] * len(lengths))} for a fold's two passes over {len(lengths):,} RNAs, "
-        f"and {training}.",
-        f"A fold's reduced layers take {decimal(4 * _COMPONENTS * layers * sum(lengths))} in the cache, "
-        f"and the first pass {decimal(8 * workload.width**2 * layers)} while it lasts.",
-    ]
-
-
-def map_cost(workload: Workload | None, lengths: Sequence[int]) -> str:
-    passes = [3 * length + 1 for length in lengths]
-    work = f"{sum(passes):,} passes that the dependency maps of {len(lengths):,} RNAs take"
-    if workload is None:
-        return f"State its parameter_count for an estimate of the {work}."
-    return f"{workload.duration(lengths, passes)} for the {work}."
-
-
-def multiplied_weights(network: Any) -> int:
-    """Embedding tables are only looked up."""
-    import torch
-
-    modules = (module for module in network.modules() if not isinstance(module, torch.nn.Embedding))
-    return sum(weight.numel() for module in modules for weight in module.parameters(recurse=False))
 
 
 @cache  # measured once, so that models of one width get estimates that can be compared

@@ -3,7 +3,7 @@
 import copy
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -12,9 +12,7 @@ import numpy as np
 import torch
 
 from bench.errors import UserError, failing
-from bench.models.encoders.batches import Batches, is_out_of_memory
-from bench.models.encoders.language_model import check_layer
-from bench.models.encoders.threads import torch_map
+from bench.models.encoders.hardware import Batches, is_out_of_memory, torch_map
 from bench.models.encoders.tokens import Tokens
 
 _POSITION_OFFSET = 2  # some encoders count their positions from here
@@ -23,29 +21,15 @@ _SAME_IN_FLOAT32 = 1e-4  # the relative difference that rounding alone stays wel
 Outputs = Callable[[Any, dict[str, torch.Tensor]], list[torch.Tensor]]  # calls a network, and keeps what is wanted
 
 
-def choose_device(wanted: str) -> str:
-    if wanted != "auto":
-        return wanted
-    accelerator = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
-    return accelerator.type if accelerator else "cpu"
-
-
-def hidden_states(layers: Sequence[int], network: Any, inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
-    output = network(**inputs, output_hidden_states=True)
-    states = [*output.hidden_states[:-1], output.last_hidden_state]  # some store the last before its norm
-    for layer in layers:
-        check_layer(layer, len(states) - 1)
-    return [states[layer] for layer in layers]
-
-
-def token_logits(token_ids: list[int], network: Any, inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
-    return [network(**inputs).logits[..., token_ids]]
-
-
 def on_device(network: Any, device: str) -> Any:
+    def in_the_layers_dtype(layer: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        """Tables that are not weights stay in float32, and ERNIE-RNA feeds its tables straight to such layers."""
+        return tuple(tensor.to(layer.weight.dtype) for tensor in inputs)
+
     for layer in network.modules():
-        if isinstance(layer, torch.nn.Linear | torch.nn.LayerNorm) and _has_half_precision(layer):
-            layer.register_forward_pre_hook(_in_the_layers_dtype)
+        weight = layer.weight if isinstance(layer, torch.nn.Linear | torch.nn.LayerNorm) else None
+        if weight is not None and weight.dtype != torch.float32:
+            layer.register_forward_pre_hook(in_the_layers_dtype)
     with failing(f"device = {device!r} cannot be used", RuntimeError, AssertionError, ImportError):
         return network.to(device)
 
@@ -100,15 +84,6 @@ class Encoder:
             positions = getattr(self.network.config, "max_position_embeddings", None) or math.inf
             hint = "; is max_length too high?" if ids.shape[1] + _POSITION_OFFSET > positions else ""
             raise UserError(f"the encoder fails on {ids.shape[1]:,} tokens{hint} ({error})") from None
-
-
-def _has_half_precision(layer: Any) -> bool:
-    return layer.weight is not None and layer.weight.dtype != torch.float32
-
-
-def _in_the_layers_dtype(layer: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
-    """Tables that are not weights stay in float32, and ERNIE-RNA feeds its tables straight to such layers."""
-    return tuple(tensor.to(layer.weight.dtype) for tensor in inputs)
 
 
 def _by_token(output: torch.Tensor, batch_shape: tuple[int, ...]) -> torch.Tensor:

@@ -1,12 +1,13 @@
 """A frozen encoder from the Hugging Face hub or a folder, or its untrained twin."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import NonNegativeInt, PrivateAttr, ValidationInfo, model_validator
+from rich.filesize import decimal
 
 from bench.cache import ArrayCache, program_key
 from bench.data.sources import Sources
@@ -14,19 +15,19 @@ from bench.errors import UserError, located
 from bench.hashing import digest
 from bench.machine import installed_version
 from bench.models.base import Context, Model, Terms
-from bench.models.encoders.checkpoint import Checkpoint
-from bench.models.encoders.cost import Workload, map_cost, multiplied_weights, probe_costs
+from bench.models.encoders.cost import Workload
 from bench.models.encoders.dependency import BASES, Mapped
-from bench.models.encoders.language_model import LanguageModel, Layered
+from bench.models.encoders.hardware import choose_device, torch_map
+from bench.models.encoders.language_model import LanguageModel, Layered, check_layer
 from bench.models.encoders.loading import Loader
-from bench.models.encoders.threads import torch_map
 from bench.models.encoders.tokens import TOKENIZER_LIBRARIES, InputConventions, Speller, Tokens
 from bench.models.registry import built_in_models
 from bench.structure import Query
-from bench.workers import cores
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+    from bench.models.encoders.encoding import Encoder
 
 _UNTRAINED = "An untrained control: a checkpoint's architecture and tokenizer, with random weights."
 _TOKENISED_AHEAD = 512  # RNAs; more than a GPU's next batch
@@ -89,7 +90,7 @@ class HuggingFace(InputConventions, LanguageModel):
         return model.model_copy(update={"max_length": self._once("limit", lambda: self._loader().longest_rna(self))})
 
     def fingerprint(self) -> str:
-        return self._loader().checkpoint.fingerprint
+        return self._loader().fingerprint
 
     def terms(self) -> Terms:
         return replace(super().terms(), alone=True)
@@ -98,7 +99,7 @@ class HuggingFace(InputConventions, LanguageModel):
         return self._once("last layer", self._loader().last_layer)
 
     def about_weights(self) -> dict[str, Any]:
-        untrained, design = self.weights == "random", self._loader().checkpoint.design
+        untrained, design = self.weights == "random", self._loader().design
         weights = digest([design, self.architecture, self.seed] if untrained else self.fingerprint())
         return {"untrained": untrained, "architecture": design, "weights": weights}
 
@@ -122,37 +123,47 @@ class HuggingFace(InputConventions, LanguageModel):
 
     def forecast(self, queries: Sequence[Query]) -> list[str]:
         """The results of one table all say the same, since they share the cost."""
-        sequences = {query.sequence for query in queries if len(query.sequence) <= self.max_length}
-        lengths = tuple(sorted(map(len, sequences)))
-        return self._once(lengths, lambda: [self._loader().download_cost(self.weights), *self._running_costs(lengths)])
+        lengths = tuple(sorted(len(query.sequence) for query in queries))
+        return self._once(lengths, lambda: [self._download_cost(), *self._running_costs(lengths)])
 
     def hardware(self) -> str:
-        from bench.models.encoders.encoding import choose_device
-
         return choose_device(self.device)
 
+    def _download_cost(self) -> str:
+        if self.weights == "random" or self._folder:
+            return "It downloads no weights."
+        try:
+            size = self._loader().bytes_to_download()
+        except UserError as error:
+            return f"The size of its download is unknown: {error}."
+        return f"It downloads {decimal(size)} of weights." if size else "Its weights are already downloaded."
+
     def _running_costs(self, lengths: Sequence[int]) -> list[str]:
+        import torch
+
         try:
             network = self._loader().outline()
         except UserError as error:
             return [f"Its time and disk are unknown: {error}."]
+        multiplied = (one for one in network.modules() if not isinstance(one, torch.nn.Embedding))  # not looked up
+        weights = sum(weight.numel() for module in multiplied for weight in module.parameters(recurse=False))
         sizes = network.config.hidden_size, network.config.num_hidden_layers
-        work = Workload(multiplied_weights(network), self.hardware(), cores(), *sizes, self.dtype, self.pad_to or 0)
+        work = Workload(weights, self.hardware(), *sizes, self.dtype, self.pad_to or 0)
         if isinstance(self, Layered):
-            return probe_costs(work, lengths, len(self.layers()), self._shared.probes)
-        return [map_cost(work, lengths)]
+            return work.of_probes(lengths, len(self.layers()), self._shared.probes)
+        return [work.of_maps(lengths)]
 
-    def _loaded(self, context: Context) -> Any:
+    def _encoder(self, outputs: Callable[..., list["Tensor"]], batch_size: int | None, context: Context) -> "Encoder":
         import torch
 
-        from bench.models.encoders.encoding import on_device
+        from bench.models.encoders.encoding import Encoder, on_device
 
         if self._network is None:
             loader, dtype = self._loader(), getattr(torch, self.dtype)
             network = loader.untrained(self.seed, dtype) if self.weights == "random" else loader.pretrained(dtype)
             self._network = on_device(network, self.hardware())
         context.parameter_count = sum(weight.numel() for weight in self._network.base_model.parameters())
-        return self._network
+        return Encoder(self._network, outputs, self.hardware(), batch_size)
 
     def _tokenised(self, speller: Speller, queries: Iterable[Query]) -> Iterator[Tokens]:
         """On a thread of its own, so that the encoder need not wait."""
@@ -166,20 +177,18 @@ class HuggingFace(InputConventions, LanguageModel):
         return Speller(self._loader().tokenizer(), self)
 
     def _loader(self) -> Loader:
-        """All of a table's results use one Checkpoint, and so one commit."""
-        checkpoint = self._once("files", lambda: Checkpoint(self.id, self._folder, self.revision, self.architecture))
-        return Loader(checkpoint, self.trust_remote_code, with_head=self.readout == "dependency")
+        """All of a table's results use one, and so one commit."""
+        source = self.id, self._folder, self.revision, self.architecture
+        return self._once("files", lambda: Loader(*source, self.trust_remote_code, self.readout == "dependency"))
 
 
 class HuggingFaceLayers(HuggingFace, Layered):
     def embed_layers(
         self, queries: Sequence[Query], layers: Sequence[int], context: Context
     ) -> Iterator[list["Tensor"]]:
-        from bench.models.encoders.encoding import Encoder, hidden_states
-
         speller, device = self._speller(), self.hardware()
         batch_size = self.batch_size or (1 if device == "cpu" else None)
-        encoder = Encoder(self._loaded(context), partial(hidden_states, layers), device, batch_size)
+        encoder = self._encoder(partial(hidden_states, layers), batch_size, context)
         if queries and device != "cpu":
             ends = (end(queries, key=lambda query: len(query.sequence)) for end in (min, max))
             encoder.pad_if_harmless(speller.tokenizer.pad_token_id, *(self._tokens(speller, end) for end in ends))
@@ -190,14 +199,12 @@ class HuggingFaceMap(HuggingFace, Mapped):
     scores: bool = True
 
     def base_logits(self, queries: Iterable[Query], context: Context) -> Iterator["Tensor"]:
-        from bench.models.encoders.encoding import Encoder, token_logits
-
         speller = self._speller()
         example = self._tokens(speller, Query(BASES, BASES * 3))  # the first base's token may be one for a word's start
         token_ids = [example.ids[place] for place in example.of_base[4:8]]
         if example.unknown:
             raise UserError(f'{self.id}: its tokenizer lacks one of A, C, G and U; for DNA, set alphabet = "dna"')
-        encoder = Encoder(self._loaded(context), partial(token_logits, token_ids), self.hardware(), self.batch_size)
+        encoder = self._encoder(lambda net, inputs: [net(**inputs).logits[..., token_ids]], self.batch_size, context)
         return (logits for (logits,) in encoder.stream(self._tokenised(speller, queries), context.threads))
 
     def _tokens(self, speller: Speller, query: Query) -> Tokens:
@@ -205,3 +212,11 @@ class HuggingFaceMap(HuggingFace, Mapped):
         if len(set(tokens.of_base)) < len(tokens.of_base):
             raise UserError(f"{self.id} has tokens of several bases, and a dependency map needs one for each base")
         return tokens
+
+
+def hidden_states(layers: Sequence[int], network: Any, inputs: dict[str, "Tensor"]) -> list["Tensor"]:
+    output = network(**inputs, output_hidden_states=True)
+    states = [*output.hidden_states[:-1], output.last_hidden_state]  # some store the last before its norm
+    for layer in layers:
+        check_layer(layer, len(states) - 1)
+    return [states[layer] for layer in layers]

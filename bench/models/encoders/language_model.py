@@ -5,7 +5,7 @@ It is read through the probe, at one layer or several and perhaps beside the bas
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from pydantic import PositiveInt, PrivateAttr, model_validator
 
@@ -17,7 +17,6 @@ from bench.structure import Floats, Query
 if TYPE_CHECKING:
     from torch import Tensor
 
-Kind = TypeVar("Kind", bound="LanguageModel")
 Value = TypeVar("Value")
 
 
@@ -67,7 +66,7 @@ class LanguageModel(WithBases):
 
     def last_layer(self) -> int | None:
         """Its number, if that is known."""
-        raise NotImplementedError
+        return None
 
     def about_weights(self) -> dict[str, Any]:
         """`untrained`, `architecture` and `weights`, by which results find their twins and their other readings."""
@@ -92,12 +91,6 @@ class LanguageModel(WithBases):
         if question not in answers:
             answers[question] = answer()
         return answers[question]
-
-    def _as(self, kind: type[Kind]) -> Kind:
-        """The same table as a subclass, whose methods say how it is read."""
-        model = cast(Kind, kind.model_construct(set(self.model_fields_set), **dict(self)))
-        model.__pydantic_private__ = dict(self.__pydantic_private__ or {})
-        return model
 
 
 class Layered(LanguageModel):

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from rich.filesize import decimal
-
 from bench.errors import UserError, failing
 from bench.models.base import PROBE_MAX_LENGTH
 from bench.models.encoders.checkpoint import Checkpoint
@@ -18,15 +16,14 @@ _SPECIAL_TOKENS = 2  # at least this many are allowed for
 _AMPLE_ROOM = 16  # more positions than special tokens and an offset take together
 
 
-@dataclass(frozen=True)
-class Loader:
-    checkpoint: Checkpoint
-    trust_remote_code: bool
+@dataclass
+class Loader(Checkpoint):
+    trust_remote_code: bool = False
     with_head: bool = False  # the masked-LM head, on top of the encoder
 
     def tokenizer(self) -> Any:
         with self._transformers() as transformers:
-            if self.checkpoint.architecture:
+            if self.architecture:
                 return transformers.TOKENIZER_MAPPING[type(self._config())]()
             return self._from_files(transformers.AutoTokenizer)
 
@@ -39,7 +36,7 @@ class Loader:
         unused = "pooler" if self.with_head else r"pooler|^decoder\."  # no output that we read passes through these
         if missing := sorted(key for key in loading["missing_keys"] if not re.search(unused, key)):
             lacks = f"the checkpoint lacks {len(missing)} {'masked-LM' if self.with_head else 'encoder'} weights"
-            raise UserError(f"{self.checkpoint.id}: {lacks}, such as {missing[0]}")
+            raise UserError(f"{self.id}: {lacks}, such as {missing[0]}")
         return self._needed_part(model)
 
     def untrained(self, seed: int, dtype: Any) -> Any:
@@ -66,14 +63,14 @@ class Loader:
 
     def last_layer(self) -> int | None:
         """An `architecture` may leave it at the default of its model type."""
-        if self.checkpoint.depth is None and self.checkpoint.architecture:
+        if self.depth is None and self.architecture:
             return getattr(self._config(), "num_hidden_layers", None)
-        return self.checkpoint.depth
+        return self.depth
 
     def longest_rna(self, conventions: InputConventions) -> int:
         """At most the probe's own limit. transformers is imported only if the checkpoint's might be lower."""
-        positions = self.checkpoint.config.get("max_position_embeddings")
-        stated = self.checkpoint.tokenizer_config.get("model_max_length")
+        positions = self.config.get("max_position_embeddings")
+        stated = self.tokenizer_config.get("model_max_length")
         limits = [int(limit) for limit in (positions, stated) if limit and limit > 0]
         needed = PROBE_MAX_LENGTH * (2 if conventions.separator else 1) + _AMPLE_ROOM
         if min(limits, default=needed) >= needed:
@@ -86,22 +83,13 @@ class Loader:
             room = room // 2 if conventions.separator else room - 1
         return min(room, PROBE_MAX_LENGTH)
 
-    def download_cost(self, weights: str) -> str:
-        if weights == "random" or self.checkpoint.folder:
-            return "It downloads no weights."
-        try:
-            size = self.checkpoint.bytes_to_download()
-        except UserError as error:
-            return f"The size of its download is unknown: {error}."
-        return f"It downloads {decimal(size)} of weights." if size else "Its weights are already downloaded."
-
     def _auto_class(self, transformers: Any) -> Any:
         if not self.with_head:
             return transformers.AutoModel
         config = self._config()
         is_known = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         if not (is_known or "AutoModelForMaskedLM" in getattr(config, "auto_map", {})):
-            raise UserError(f"{self.checkpoint.id} has no masked-LM head, which a dependency map needs")
+            raise UserError(f"{self.id} has no masked-LM head, which a dependency map needs")
         return transformers.AutoModelForMaskedLM
 
     def _needed_part(self, model: Any) -> Any:
@@ -110,13 +98,13 @@ class Loader:
 
     def _config(self) -> Any:
         with self._transformers() as transformers:
-            if self.checkpoint.architecture:
-                return transformers.AutoConfig.for_model(**self.checkpoint.architecture)
+            if self.architecture:
+                return transformers.AutoConfig.for_model(**self.architecture)
             return self._from_files(transformers.AutoConfig)
 
     def _from_files(self, auto_class: Any, **options: Any) -> Any:
-        source, commit = self.checkpoint.folder or self.checkpoint.id, self.checkpoint.commit
-        return auto_class.from_pretrained(source, revision=commit, trust_remote_code=self.trust_remote_code, **options)
+        options |= {"revision": self.commit, "trust_remote_code": self.trust_remote_code}
+        return auto_class.from_pretrained(self.folder or self.id, **options)
 
     @contextmanager
     def _transformers(self) -> Iterator[Any]:
@@ -127,22 +115,21 @@ class Loader:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        if self.checkpoint.config.get("model_type") not in transformers.CONFIG_MAPPING:
+        if self.config.get("model_type") not in transformers.CONFIG_MAPPING:
             self._find_code()
-        with failing(f"{self.checkpoint.id}: cannot load it", OSError, ValueError, RuntimeError, ImportError):
+        with failing(f"{self.id}: cannot load it", OSError, ValueError, RuntimeError, ImportError):
             yield transformers
 
     def _find_code(self) -> None:
         """For a model type that transformers lacks: the checkpoint's own code, or else multimolecule's."""
-        name, config = self.checkpoint.id, self.checkpoint.config
-        if config.get("auto_map"):
+        if self.config.get("auto_map"):
             if not self.trust_remote_code:
-                raise UserError(f"{name} brings its own code; to run it, set trust_remote_code = true")
+                raise UserError(f"{self.id} brings its own code; to run it, set trust_remote_code = true")
         elif find_spec("multimolecule"):
             import multimolecule  # noqa: F401 (registers its models)
         else:
             raise UserError(
-                f"{name}: transformers does not know the model type {config.get('model_type')!r}; "
+                f"{self.id}: transformers does not know the model type {self.config.get('model_type')!r}; "
                 'RNA models need the multimolecule extra: pip install ".[multimolecule]" in a clone of bench'
             )
 

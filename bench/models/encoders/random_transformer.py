@@ -7,8 +7,8 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from bench.models.base import Context
 from bench.models.baselines.one_hot import one_hot
+from bench.models.encoders.hardware import torch_map
 from bench.models.encoders.language_model import WithBases
-from bench.models.encoders.threads import torch_map
 from bench.structure import Floats, Query
 
 HEAD_WIDTH = 32

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ class Tokens:
     ids: list[int]  # special tokens and unmasked padding included
     of_base: list[int]  # for each nucleotide, the position of its token
     unknown: int
-    sent_as_n: int = 0
+    sent_as_n: int
 
 
 class InputConventions(Settings):
@@ -39,28 +39,27 @@ class Speller:
 
     def __init__(self, tokenizer: Any, conventions: InputConventions) -> None:
         self.tokenizer, self.conventions, self.separator = tokenizer, conventions, conventions.separator
-        self.lacks = cache(self._lacks)
+        # Six bases are enough for a codon or a 6-mer.
+        self.lacks = cache(lambda code: tokenizer.unk_token_id in self._encode(code * 6)["input_ids"])
 
     def tokens(self, sequence: str) -> Tokens:
-        if self.conventions.other_bases:
-            sequence = re.sub("[^ACGU]", self.conventions.other_bases, sequence)
+        conventions = self.conventions
+        if conventions.other_bases:
+            sequence = re.sub("[^ACGU]", conventions.other_bases, sequence)
         lacking = [code for code in set(sequence) - set("ACGUN") if self.lacks(code)]
         written = sequence.translate(dict.fromkeys(map(ord, lacking), "N"))
-        if self.conventions.alphabet == "dna":
+        if conventions.alphabet == "dna":
             written = written.replace("U", "T")
-        tokens = tokenise(self.tokenizer, written, self.conventions)
-        return replace(tokens, ids=self._padded(tokens.ids), sent_as_n=sum(map(sequence.count, lacking)))
-
-    def _padded(self, ids: list[int]) -> list[int]:
-        if not self.conventions.pad_to:
-            return ids
-        if self.tokenizer.pad_token_id is None:
-            raise UserError("pad_to needs a tokenizer with a padding token")
-        return ids + [self.tokenizer.pad_token_id] * (self.conventions.pad_to - len(ids))
-
-    def _lacks(self, code: str) -> bool:
-        ids = _encode(self.tokenizer, self.separator.join(code * 6))["input_ids"]  # enough for a codon or a 6-mer
-        return self.tokenizer.unk_token_id in ids
+        encoded = self._encode(written)
+        ordinary = [position for position, special in enumerate(encoded["special_tokens_mask"]) if not special]
+        of_base, unknown = self._token_of_each_base(written, encoded, ordinary)
+        start = 0 if conventions.start_token else ordinary[0]
+        ids = list(encoded["input_ids"])[start : None if conventions.end_token else ordinary[-1] + 1]
+        if conventions.pad_to:
+            if self.tokenizer.pad_token_id is None:
+                raise UserError("pad_to needs a tokenizer with a padding token")
+            ids += [self.tokenizer.pad_token_id] * (conventions.pad_to - len(ids))
+        return Tokens(ids, [position - start for position in of_base], unknown, sum(map(sequence.count, lacking)))
 
     def has_lone_word_starts(self) -> bool:
         """Whether one base can take two tokens: a mark for the start of a word, and itself."""
@@ -68,49 +67,33 @@ class Speller:
             return False
         return any(len(self.tokenizer.tokenize(self.separator + base)) > 1 for base in "ACGUTN")
 
+    def _encode(self, sequence: str) -> Any:
+        offsets = {"return_offsets_mapping": True} if getattr(self.tokenizer, "is_fast", False) else {}
+        with failing("the tokenizer refuses the sequence", ValueError):
+            text = self.separator.join(sequence)
+            return self.tokenizer(text, truncation=False, return_special_tokens_mask=True, **offsets)
 
-def tokenise(tokenizer: Any, sequence: str, conventions: InputConventions) -> Tokens:
-    """The bases of a multi-base token share its vector. Tokens that overlap or lose bases are refused."""
-    separator = conventions.separator
-    encoded = _encode(tokenizer, separator.join(sequence))
-    ids = list(encoded["input_ids"])
-    spelled = {
-        position: token.removeprefix("##").lstrip(WORD_STARTS)
-        for position, token in enumerate(tokenizer.convert_ids_to_tokens(ids))
-        if not encoded["special_tokens_mask"][position]
-    }
-    spelled = {position: letters for position, letters in spelled.items() if letters}  # a lone mark is no base
-    unknown = {position for position in spelled if ids[position] == tokenizer.unk_token_id}
-    if "offset_mapping" in encoded:
-        bases = {position: _bases_in(encoded["offset_mapping"][position], separator) for position in spelled}
-    else:
-        bases = _bases_by_counting(spelled, unknown, sequence)
-    for position in unknown:
-        swallowed = sequence[bases[position].start : bases[position].stop]
-        if len(swallowed) > 1 and set(swallowed) != {"N"}:
-            raise UserError('one unknown token swallows several bases; try separator = " " or alphabet = "dna"')
-    if [base for covered in bases.values() for base in covered] != list(range(len(sequence))):
-        raise UserError(
-            f"{len(bases)} tokens cannot be mapped back to {len(sequence)} nucleotides (they overlap or drop some); "
-            'compute one vector per nucleotide yourself and use kind = "embeddings"'
-        )
-    ordinary = [position for position, special in enumerate(encoded["special_tokens_mask"]) if not special]
-    start = 0 if conventions.start_token else ordinary[0]
-    stop = len(ids) if conventions.end_token else ordinary[-1] + 1
-    of_base = [position - start for position, covered in bases.items() for _ in covered]
-    return Tokens(ids[start:stop], of_base, len(unknown))
-
-
-def _encode(tokenizer: Any, text: str) -> Any:
-    offsets = {"return_offsets_mapping": True} if getattr(tokenizer, "is_fast", False) else {}
-    with failing("the tokenizer refuses the sequence", ValueError):
-        return tokenizer(text, truncation=False, return_special_tokens_mask=True, **offsets)
-
-
-def _bases_in(characters: tuple[int, int], separator: str) -> range:
-    stride = len(separator) + 1
-    start, end = (math.ceil(offset / stride) for offset in characters)
-    return range(start, end)
+    def _token_of_each_base(self, sequence: str, encoded: Any, ordinary: list[int]) -> tuple[list[int], int]:
+        """And the number of unknown tokens. Tokens may hold several bases, but must not overlap or lose any."""
+        ids, stride = encoded["input_ids"], len(self.separator) + 1
+        texts = [text.removeprefix("##").lstrip(WORD_STARTS) for text in self.tokenizer.convert_ids_to_tokens(ids)]
+        spelled = {position: texts[position] for position in ordinary if texts[position]}  # a lone mark is no base
+        unknown_id = self.tokenizer.unk_token_id
+        unknown = {position for position in spelled if ids[position] == unknown_id}
+        if spans := encoded.get("offset_mapping"):
+            bases = {position: range(*(math.ceil(end / stride) for end in spans[position])) for position in spelled}
+        else:
+            bases = _bases_by_counting(spelled, unknown, sequence)
+        for position in unknown:
+            swallowed = sequence[bases[position].start : bases[position].stop]
+            if len(swallowed) > 1 and set(swallowed) != {"N"}:
+                raise UserError('one unknown token swallows several bases; try separator = " " or alphabet = "dna"')
+        if [base for covered in bases.values() for base in covered] != list(range(len(sequence))):
+            raise UserError(
+                f"{len(bases)} tokens cannot be mapped back to {len(sequence)} nucleotides (they overlap or drop "
+                'some); compute one vector per nucleotide yourself and use kind = "embeddings"'
+            )
+        return [position for position, covered in bases.items() for _ in covered], len(unknown)
 
 
 def _bases_by_counting(spelled: dict[int, str], unknown: set[int], sequence: str) -> dict[int, range]:

@@ -1,1 +1,1 @@
-"""External programs: calling them, training them, and the environments that they run in."""
+"""External programs: a user's command, the classic folding programs, and how either is installed and called."""

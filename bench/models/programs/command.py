@@ -1,30 +1,38 @@
 """An external program as a predictor, with an optional training command for each fold."""
 
+import json
 import math
-import os
 import re
+import secrets
+import shutil
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from threading import Event
-from typing import ClassVar, Self
+from tempfile import TemporaryDirectory
+from typing import ClassVar, Literal, Self
 
+from filelock import FileLock
 from pydantic import Field, PositiveFloat, PositiveInt, PrivateAttr, model_validator
 
+from bench.atomic import write_atomically
+from bench.cache import cache_dir, scratch_folder
 from bench.hashing import digest, digest_named, digest_path
 from bench.models.base import Answer, Context, Fit, Model, Terms
-from bench.models.programs.calls import Call, ask
-from bench.models.programs.chunks import Chunked
-from bench.models.programs.environments import ADAPTERS, packages_in
-from bench.models.programs.installed import Installed
+from bench.models.gate.files import read_answers
+from bench.models.programs.calls import Calls
+from bench.models.programs.installed import ADAPTERS, Installed, packages_in
 from bench.models.programs.placeholders import check_placeholders, fill, names_in
 from bench.models.programs.process import find_program, run_program
-from bench.models.programs.training_files import TrainFormat, train_once, training_files
 from bench.models.registry import built_in_models
+from bench.reading.options import PredictionOptions
 from bench.settings import without_folders
 from bench.structure import Query, Rna
-from bench.workers import THREAD_SETTINGS
+from bench.structure.dotbracket import to_brackets
+from bench.structure.pairs import has_several_partners
+from bench.structure.writers import WRITERS, fasta, rows_as_csv
 
 _IN_ANY_COMMAND = {"seed", "threads", "adapters", "environment"}
 _IN_PREDICTION = {"input", "sequence", "output", "output_folder"}
@@ -33,13 +41,16 @@ _SCRIPT_NAME = re.compile(r"(?<![^\s;|&('\"])[\w./~-]+\.(?:py|sh|pl|R|jl)\b")
 _LISTS = {"train_list", "validation_list"}
 
 
-class Command(Installed, Call):
+class Command(Installed, PredictionOptions):
     unkeyed: ClassVar[frozenset[str]] = frozenset({"chunk_size"})
 
+    command: list[str] = Field(min_length=1)  # the program and its arguments, with placeholders such as {input}
+    input_extension: str = Field("fa", pattern=r"^\.?\w+$")  # of {input}, which is FASTA, or a table for "csv"
+    batch: bool = False  # one call takes many RNAs
     chunk_size: PositiveInt = 50  # with `batch`, the most RNAs in one call
     timeout: PositiveFloat = 600  # seconds for one call
     train: list[str] | None = Field(None, min_length=1)  # a command that fills the folder {model}, once for each fold
-    train_format: TrainFormat = "bpseq"  # of {train} and {validation}
+    train_format: Literal["bpseq", "ct", "dbn", "csv"] = "bpseq"  # of {train} and {validation}
     train_timeout: PositiveFloat = 86_400  # seconds for one training
     version_command: list[str] | None = Field(None, min_length=1)  # what it prints is recorded, and is in the key
     max_length: PositiveInt = 5000
@@ -65,7 +76,7 @@ class Command(Installed, Call):
         return self
 
     def variants(self, name: str) -> dict[str, Model]:
-        return {name: self.as_kind(TrainedCommand) if self.train else self}
+        return {name: self._as(TrainedCommand) if self.train else self}
 
     def fingerprint(self) -> str:
         """The program and all that its arguments name, so that editing a script or its weights reruns it."""
@@ -79,64 +90,99 @@ class Command(Installed, Call):
             return replace(super().terms(), project="", versioned=True, alone=False, bytes_per_cell=2500)
         return super().terms()
 
+    def set_up(self, context: Context) -> None:
+        super().set_up(context)
+        if self.version_command:
+            context.packages["program"] = self._version(self.version_command)
+
+    def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Answer]:
+        self.install(context)
+        values = self._places() | {"seed": context.seed, "model": self._trained}
+        read = partial(read_answers, options=self, alone=not self.batch)
+        name = "input." + self.input_extension.removeprefix(".")
+        write = _as_table if name == "input.csv" else fasta
+        calls = Calls(self.command, values, self.timeout, read, context, write, name, self._folder, self.variables())
+        even_share = max(1, math.ceil(len(queries) / context.slots))
+        return calls.answers(queries, min(self.chunk_size, even_share) if self.batch else 1)
+
     def _fingerprint_of(self, *commands: list[str] | None) -> str:
         hashes = self.declared_hashes()
-        at_hand = not (self.has_own_environment or self.setup)  # otherwise the program may not be installed yet
         for arguments in filter(None, commands):
-            if at_hand:
+            if not self.installs:  # otherwise the program may not be there yet
                 (program,) = fill(arguments[:1], self._places())
                 hashes += _program_hashes(find_program(program, self._folder, self.variables()))
                 arguments = [Path(program).name, *arguments[1:]]
             hashes += _argument_hashes(arguments, self._folder)
-        hashes += [self._version()] if at_hand and self.version_command else []  # only hashed: it may be private
-        return f"{self.revision} files {digest(hashes)}".strip() if hashes else self.revision
-
-    def set_up(self, context: Context) -> None:
-        super().set_up(context)
-        if self.version_command:
-            context.packages["program"] = self._version()
-
-    def predict(self, queries: Sequence[Query], context: Context) -> Iterator[Answer]:
-        self.install(context)
-        variables, places = self.variables() or dict(os.environ), self._places()
-
-        def call(chunk: Sequence[Query], stop: Event) -> list[Answer]:
-            threads = max(1, context.threads // context.slots)
-            limits = dict.fromkeys(THREAD_SETTINGS, str(threads)) if context.slots > 1 else {}
-            values = places | {"seed": context.seed, "threads": threads, "model": self._trained}
-            where = {"folder": self._folder, "variables": variables | limits}
-            return ask(self, values, chunk, seconds=self.timeout, stop=stop, **where)
-
-        even_share = max(1, math.ceil(len(queries) / context.slots))
-        size = min(self.chunk_size, even_share) if self.batch else 1
-        yield from Chunked(call).answers(queries, size, lambda: context.slots)
+        if self.version_command and not self.installs:
+            hashes.append(self._version(self.version_command))  # only hashed, since it may be private
+        return self.revision_with(hashes)
 
     def _places(self) -> dict[str, object]:
-        return {"adapters": ADAPTERS, "environment": self.prefix(), "checkpoint": self.checkpoint}
+        environment = self.prefix() if self.runs_elsewhere else None
+        return {"adapters": ADAPTERS, "environment": environment, "checkpoint": self.checkpoint}
 
-    def _version(self) -> str:
-        if not self.version_command:
-            return ""
-        arguments = fill(self.version_command, self._places())
-        printed = run_program(arguments, self.timeout, self._folder, variables=self.variables(), as_log=True)
-        return str(without_folders(" ".join(printed.decode(errors="replace").split())))[:200]
+    def _run(self, command: list[str], seconds: float, **values: object) -> bytes:
+        arguments = fill(command, self._places() | values)
+        return run_program(arguments, seconds, self._folder, variables=self.variables(), as_log=True)
+
+    def _version(self, command: list[str]) -> str:
+        return str(without_folders(" ".join(self._run(command, self.timeout).decode(errors="replace").split())))[:200]
 
 
 class TrainedCommand(Command):
     def fit(self, train: Sequence[Rna], validation: Sequence[Rna], context: Context) -> Fit:
+        """The folder {model} is kept in the cache, so that a later run need not train again."""
         self.install(context)
+        workspace = self._workspace(context)
+        finished, self._trained = workspace / "finished.json", workspace / "model"
+        with FileLock(workspace / "lock"), TemporaryDirectory(prefix="bench-") as scratch:
+            record = json.loads(finished.read_bytes()) if finished.is_file() else {}
+            if not record or record["ended"] < context.fresh_since or not self._trained.is_dir():
+                finished.unlink(missing_ok=True)
+                shutil.rmtree(self._trained, ignore_errors=True)
+                self._trained.mkdir()
+                context.progress("training", 0, 1)
+                start = time.perf_counter()
+                paths = {"model": self._trained} | _write_part(train, Path(scratch, "train"), self.train_format)
+                paths |= _write_part(validation, Path(scratch, "validation"), self.train_format)
+                self._run(self.train or [], self.train_timeout, seed=context.seed, threads=context.threads, **paths)
+                record = {"seconds": time.perf_counter() - start, "ended": time.time(), "id": secrets.token_hex(8)}
+                write_atomically(finished, json.dumps(record).encode())
+        return Fit("command", record["seconds"], id=record["id"])
 
-        def run_training(model: Path) -> None:
-            with training_files(train, validation, self.train_format) as files:
-                values = self._places() | files | {"model": model, "seed": context.seed, "threads": context.threads}
-                arguments = fill(self.train or [], values)
-                run_program(arguments, self.train_timeout, self._folder, variables=self.variables(), as_log=True)
-
-        # Without `command` and the keys that say how it is called and read, so that editing those trains nothing.
+    def _workspace(self, context: Context) -> Path:
+        """Its key leaves out `command`, and how that is called and read, so that editing those trains nothing."""
         keys = {"train", "train_format", *Installed.model_fields}
         settings = {key: value for key, value in self.identity().items() if key in keys}
-        self._trained, fit = train_once(run_training, digest([settings, self._fingerprint_of(self.train)]), context)
-        return fit
+        training = digest([settings, self._fingerprint_of(self.train)])
+        workspace = cache_dir() / "trained" / digest([training, context.training_key])
+        try:
+            workspace.mkdir(parents=True, exist_ok=True)
+        except OSError:  # a cache that cannot be written costs time, never a result
+            return scratch_folder()
+        return workspace
+
+
+def _as_table(queries: Sequence[Query]) -> str:
+    return rows_as_csv([("id", "sequence"), *((query.id, query.sequence) for query in queries)])
+
+
+def _write_part(rnas: Sequence[Rna], path: Path, format: str) -> dict[str, Path]:
+    """Write the training or validation RNAs, as `path` is named. Gives the paths for their placeholders."""
+    numbered = [replace(rna, id=f"{path.name}{number}") for number, rna in enumerate(rnas, 1)]
+    if format == "csv":
+        rows = [("id", "sequence", "structure", "base_pairs")]
+        for rna in numbered:
+            brackets = "" if has_several_partners(rna.pairs) else to_brackets(rna.pairs, len(rna.sequence))
+            rows.append((rna.id, rna.sequence, brackets, json.dumps((rna.pairs + 1).tolist())))
+        path.with_suffix(".csv").write_text(rows_as_csv(rows), newline="")
+        return {path.name: path.with_suffix(".csv")}
+    path.mkdir()
+    files = {path / f"{rna.id}.{format}": rna for rna in numbered}
+    for file, rna in files.items():
+        file.write_text(WRITERS[format](rna))
+    path.with_suffix(".lst").write_text("".join(f"{file}\n" for file in files))
+    return {path.name: path, f"{path.name}_list": path.with_suffix(".lst")}
 
 
 def _program_hashes(program: Path) -> list[str]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -27,10 +28,6 @@ class ProgramFailed(UserError):
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(detail or reason)
         self.reason = reason
-
-
-class Stopped(Exception):
-    """Nobody is waiting for the program's answer any more."""
 
 
 def find_program(program: str, folder: Path | None, variables: Variables | None = None) -> Path:
@@ -118,7 +115,7 @@ def run_program(
             errors = output if as_log else Capture(process.stderr)
             while output.is_alive() and process.poll() is None and (as_log or not output.overflowed):
                 if stop and stop.is_set():
-                    raise Stopped
+                    raise CancelledError  # nobody is waiting for its answer any more
                 if time.monotonic() > deadline:
                     reason = f"over the time limit of {seconds:g} s"
                     raise ProgramFailed(reason, f"{name} ran {reason}")

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -20,21 +19,19 @@ from bench.blocks import in_blocks
 from bench.cache import remembered_text
 from bench.errors import UserError, failing, located
 from bench.hashing import digest, digest_named, texts_in
-from bench.models.adapters.serve_object import METHODS, Held, methods_of, weights_of
+from bench.models.adapters.serve_object import METHODS, Held, found_at, methods_of, weights_of
 from bench.models.base import Answer, Context, Fit, Model, Terms
-from bench.models.encoders.batches import Batches
-from bench.models.encoders.cost import Workload, map_cost
+from bench.models.encoders.cost import Workload
 from bench.models.encoders.dependency import Mapped
+from bench.models.encoders.hardware import Batches, choose_device
 from bench.models.encoders.language_model import LanguageModel, Layered, check_layer
 from bench.models.gate.values import answer_from
 from bench.models.imported.embeddings import rows_of_bases
-from bench.models.programs.environments import programs_in
-from bench.models.programs.installed import Installed
-from bench.models.python.remote import Interpreter, RemoteObject, methods_in_source, module_file
+from bench.models.programs.installed import PROGRAMS, Installed
+from bench.models.python.remote import RemoteObject, methods_in_source, module_file
 from bench.reading.options import MatrixOptions, stated
 from bench.settings import parse_settings
 from bench.structure import Query, Rna
-from bench.workers import cores
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -102,26 +99,22 @@ class Python(Installed, LanguageModel, MatrixOptions):
 
     def fingerprint(self) -> str:
         """What it declares, its source file, and the files that its options name. A live object has read its own."""
-        names = list(texts_in(self.options))
+        names, module = list(texts_in(self.options)), self.object.partition(":")[0]
         if self.runs_elsewhere:
-            names.append(str(module_file(self._module_name, self._folder) or ""))
+            names.append(str(module_file(module, self._folder) or ""))
         elif self._given is None:
-            names += [
-                getattr(one, "__file__", None) or "" for one in (self._module(), inspect.getmodule(self._target()))
-            ]
+            defined_in = inspect.getmodule(self._target())
+            names += [getattr(one, "__file__", None) or "" for one in (sys.modules[module], defined_in)]
         hashes = self.declared_hashes() + digest_named(names, self._folder)
         if not self.runs_elsewhere:  # it opens a relative path from where bench runs, not from the config's folder
             hashes += [one for one in digest_named(names, Path.cwd()) if one not in hashes]
-        return f"{self.revision} files {digest(hashes)}".strip() if hashes else self.revision
+        return self.revision_with(hashes)
 
     def describe(self) -> dict[str, Any]:
         """No config can name a live object, and only a representation has a layer."""
         about = super().describe()
         left_out = {"object": self._given is not None, "layer": not isinstance(self, Layered)}
         return about | {"settings": {key: value for key, value in about["settings"].items() if not left_out.get(key)}}
-
-    def last_layer(self) -> int | None:
-        return None
 
     def about_weights(self) -> dict[str, Any]:
         architecture = f"Python model {self.twin_of or self.origin.table}"
@@ -139,20 +132,13 @@ class Python(Installed, LanguageModel, MatrixOptions):
 
     # Finding the object
 
-    @property
-    def _module_name(self) -> str:
-        return self.object.partition(":")[0]
-
-    def _module(self) -> Any:
-        if str(self._folder) not in sys.path:
-            sys.path.insert(0, str(self._folder))
-        return import_module(self._module_name)
-
     def _target(self) -> Any:
         if self._given is not None:
             return self._given
+        if str(self._folder) not in sys.path:
+            sys.path.insert(0, str(self._folder))
         try:
-            return attrgetter(self.object.partition(":")[2])(self._module())
+            return found_at(self.object)
         except Exception as error:  # importing runs the user's code
             raise UserError(f"cannot load {self.object} ({type(error).__name__}: {error})") from None
 
@@ -211,14 +197,12 @@ class Python(Installed, LanguageModel, MatrixOptions):
 
     def _start_elsewhere(self, context: Context) -> RemoteObject:
         self.install(context)
-        prefix = self.prefix()
-        assert prefix is not None
-        interpreter = Interpreter(programs_in(prefix) / "python", self._folder, self.variables(), self.object)
-        facts = interpreter.ask("load", self.object, self._arguments(), self.device, bool(self.twin_of))
-        if self._kind_for(methods := facts["methods"] or ["predict"]) is not type(self):
+        remote = RemoteObject(self.prefix() / PROGRAMS / "python", self._folder, self.variables(), self.object)
+        remote.ask("load", self.object, self._arguments(), self.device, bool(self.twin_of))
+        if self._kind_for(methods := remote.facts()["methods"] or ["predict"]) is not type(self):
             names = sorted({method.removesuffix("_batch") for method in methods} - {"logits"})
             raise UserError(f"bench cannot see the methods of {self.object} in advance; add methods = {names}")
-        return RemoteObject(interpreter, facts)
+        return remote
 
     def _ask(
         self, method: str, queries: Iterable[Query], receive: Callable[[Any, Query], Value], context: Context
@@ -230,6 +214,8 @@ class Python(Installed, LanguageModel, MatrixOptions):
         batches = Batches[Query](lambda one: len(one.sequence), size, facts["device"], ragged=method != "logits")
 
         def call(batch: list[Query]) -> list[Value]:
+            if method != "predict":  # a network's passes have the machine to themselves
+                import_module("torch").set_num_threads(context.threads)
             inputs = {str(name): [_input(query, name) for query in batch] for name in self.inputs}
             answers = held.call(method, [query.sequence for query in batch], inputs)
             if len(answers) != len(batch):
@@ -299,12 +285,8 @@ class PythonMap(Python, Mapped):
 
     def forecast(self, queries: Sequence[Query]) -> list[str]:
         weights = self.parameter_count or sum(weight.numel() for weight in weights_of(self._given))
-        workload = None
-        if weights:
-            from bench.models.encoders.encoding import choose_device
-
-            workload = Workload(weights, choose_device(self.device or "cpu"), cores())
-        return [*super().forecast(queries), map_cost(workload, [len(query.sequence) for query in queries])]
+        workload = Workload(weights, choose_device(self.device or "cpu"))
+        return [*super().forecast(queries), workload.of_maps([len(query.sequence) for query in queries])]
 
 
 class PythonPredictor(Python):

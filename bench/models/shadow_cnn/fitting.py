@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from bench.errors import UserError, failing
 from bench.models.base import Context, Fit
-from bench.models.encoders.encoding import choose_device
+from bench.models.encoders.hardware import choose_device
 from bench.models.shadow_cnn.network import LENGTH, ShadowNetwork, encode
 from bench.scoring.probabilities import roc_auc
 from bench.structure import Floats, Query, Rna

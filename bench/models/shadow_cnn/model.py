@@ -10,7 +10,7 @@ from bench.data.sources import Sources
 from bench.errors import Unavailable
 from bench.models.base import Context, Fit, Model, Terms
 from bench.models.baselines import vienna
-from bench.models.classic.rnastructure import Rnastructure
+from bench.models.programs.classic import Rnastructure
 from bench.structure import Prediction, Query, Rna
 
 _FOLD = Rnastructure(kind="rnastructure")

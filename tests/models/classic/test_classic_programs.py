@@ -12,7 +12,7 @@ from replaying import CONTRAFOLD, LINEARFOLD, OTHER_RNA, RECORDED, RNA, TWO_HAIR
 from bench.errors import Unavailable, UserError
 from bench.hashing import digest_path
 from bench.models.base import Context
-from bench.models.classic.contrafold import Eternafold
+from bench.models.programs.classic import Eternafold
 from bench.models.registry import make_models, model_departures
 from bench.structure import to_brackets
 
@@ -65,7 +65,7 @@ def test_linearfold_answers_a_batch_in_order(installed):
 @pytest.mark.parametrize(
     "name, program, script",
     [
-        ("contrafold", "contrafold", "true"),
+        ("contrafold", "contrafold", 'cp "$R/contrafold.parens" "$4"'),
         ("contrafold", "contrafold", CONTRAFOLD + 'head -n 40 "$R/$name.posteriors" > "$7"'),
         ("contrafold", "contrafold", CONTRAFOLD + 'printf ">structure\\n(...)" > "$4"'),
         ("linearfold-c", "linearfold_c", 'tail -n 2 "$R/linearfold.out"'),
@@ -75,6 +75,11 @@ def test_linearfold_answers_a_batch_in_order(installed):
 def test_missing_short_or_foreign_output_is_no_prediction(installed, name, program, script):
     install(f"EternaFold/src/{program}", script)
     assert answer(name).reason == "its output could not be read"
+
+
+def test_no_output_is_no_prediction(installed):
+    install("EternaFold/src/contrafold", "true")
+    assert answer("contrafold").reason == "the program wrote nothing"
 
 
 def test_the_version_and_the_parameter_file_are_recorded(installed):

@@ -18,7 +18,8 @@ from bench.data.sources import Sources
 from bench.errors import UserError
 from bench.models.base import Context
 from bench.models.encoders import cost
-from bench.models.encoders.encoding import Encoder, hidden_states
+from bench.models.encoders.encoding import Encoder
+from bench.models.encoders.huggingface import hidden_states
 from bench.models.encoders.seeding import seeded
 from bench.models.encoders.tokens import InputConventions, Speller
 from bench.models.registry import built_in_models, make_models
@@ -233,8 +234,7 @@ def test_a_twin_and_a_forecast_download_no_weights(tmp_path, monkeypatch):
 
 def test_the_forecast_grows_with_the_work(monkeypatch):
     monkeypatch.setattr(cost, "_operations_a_second", lambda *shape: 1e10)  # the real rate varies with the load
-    for module in ("cost", "huggingface"):
-        monkeypatch.setattr(f"bench.models.encoders.{module}.cores", lambda: 4)
+    monkeypatch.setattr(cost, "cores", lambda: 4)
     rnas = [Query(str(number), f"{number:0200b}".translate({48: "G", 49: "C"})) for number in range(1000)]
     last = make_models("rnafm-untrained", {"layer": 12})["rnafm-untrained"].forecast(rnas)
     swept = make_models("rnafm-untrained", {"layer": "all"})["rnafm-untrained-layer3"].forecast(rnas)

@@ -13,7 +13,7 @@ from helpers import save_checkpoint, write
 from bench.data.sources import Sources
 from bench.errors import UserError
 from bench.models.base import Context
-from bench.models.encoders.tokens import InputConventions, tokenise
+from bench.models.encoders.tokens import InputConventions, Speller
 from bench.models.registry import make_models
 from bench.structure import Query
 
@@ -76,17 +76,20 @@ def test_limits_layers_and_unknown_tokens():
 def test_multi_base_tokens_are_mapped_back_or_refused():
     from multimolecule import RnaTokenizer
 
-    assert tokenise(RnaTokenizer(codon=True), "GGGAAA", InputConventions()).of_base == [1, 1, 1, 2, 2, 2]
+    def tokenise(tokenizer, sequence, **conventions):
+        return Speller(tokenizer, InputConventions(**conventions)).tokens(sequence)
+
+    assert tokenise(RnaTokenizer(codon=True), "GGGAAA").of_base == [1, 1, 1, 2, 2, 2]
     with pytest.raises(UserError, match="cannot be mapped back"):
-        tokenise(RnaTokenizer(nmers=3), "GGGAAA", InputConventions())
+        tokenise(RnaTokenizer(nmers=3), "GGGAAA")
     with pytest.raises(UserError, match="multiple of 3"):
-        tokenise(RnaTokenizer(codon=True), "GGGA", InputConventions())
+        tokenise(RnaTokenizer(codon=True), "GGGA")
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "gg", "##g", "##aaa", "g", "a"]
     pieces = transformers.BertTokenizer({word: number for number, word in enumerate(words)}, do_lower_case=True)
-    assert tokenise(pieces, "GGGAAA", InputConventions()).of_base == [1, 1, 2, 3, 3, 3]
-    assert tokenise(pieces, "GAU", InputConventions(separator=" ")).unknown == 1
+    assert tokenise(pieces, "GGGAAA").of_base == [1, 1, 2, 3, 3, 3]
+    assert tokenise(pieces, "GAU", separator=" ").unknown == 1
     with pytest.raises(UserError, match="one unknown token swallows several bases"):
-        tokenise(pieces, "GAU", InputConventions())
+        tokenise(pieces, "GAU")
 
 
 def test_remote_code_runs_only_if_the_config_says_so():

@@ -14,6 +14,7 @@ from bench.analysis.series import readings, twins
 from bench.errors import UserError
 from bench.models.base import Context
 from bench.models.python.objects import Python
+from bench.models.registry import check_twin
 from bench.structure import Query
 
 MIXED = [Query(str(length), "GCAU"[length % 4] * length) for length in (9, 5, 12, 6, 11, 7, 10, 8)]
@@ -181,11 +182,11 @@ def test_every_layer_and_seed_of_a_live_object_from_two_passes(toy):
 
 
 def test_a_representation_whose_vectors_come_out_the_same_keeps_its_probe(toy, monkeypatch):
-    from bench.probe import probe
+    from bench.probe import fitting
 
     write("bench.toml", TOY_TASK + QUICK)
-    trainings, train = [], probe.train_head
-    monkeypatch.setattr(probe, "train_head", lambda *arguments: trainings.append(1) or train(*arguments))
+    trainings, train = [], fitting.train_head
+    monkeypatch.setattr(fitting, "train_head", lambda *arguments: trainings.append(1) or train(*arguments))
     net, counts = Net(), []
     for given in (net, net, Net()):
         api.evaluate(given, "toy", name="m")
@@ -253,6 +254,28 @@ def test_a_checkpoint_and_further_inputs_reach_the_object_here_and_in_another_en
 def test_a_twin_draws_the_same_weights_each_time():
     first, second = (next(live(Net, twin_of="m").embed(QUERIES, Context())) for _ in range(2))
     assert np.array_equal(first, second) and live(Net, twin_of="m").role == "control"
+
+
+@pytest.mark.parametrize(
+    "name, message",
+    [
+        ("mien", "unknown twin_of 'mien'; did you mean 'mine'"),
+        *((name, "must name a trained Python model with readout = 'probe'") for name in ("map", "rnafm", "twin")),
+    ],
+)
+def test_a_twin_that_would_pair_with_nothing_is_refused(name, message):
+    python = {"kind": "python"}
+    tables = {"mine": python, "map": python | {"readout": "dependency"}, "rnafm": {}}
+    tables["twin"] = python | {"twin_of": "mine"}
+    for table in tables.values():
+        check_twin(table, tables)
+    with pytest.raises(UserError, match=message):
+        check_twin(python | {"twin_of": name}, tables)
+
+
+def test_embed_gets_the_jobs_cores():
+    threads = embedder(lambda sequence: np.full((len(sequence), 1), torch.get_num_threads()))
+    assert [next(live(threads).embed(QUERIES, Context(count))).max() for count in (3, 1)] == [3, 1]
 
 
 @pytest.mark.parametrize(

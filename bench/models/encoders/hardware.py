@@ -1,8 +1,10 @@
-"""Giving a network its RNAs in batches that fit in memory."""
+"""Running PyTorch within the machine: on which device, in batches that fit in memory, and on several cores."""
 
 import math
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
 from bench.errors import UserError
@@ -14,6 +16,15 @@ Value = TypeVar("Value")
 _TOKENS_ON_THE_CPU, _TOKENS_ELSEWHERE = 1024, 16_384
 # CUDA has an error of its own, but MPS and the CPU raise a plain RuntimeError, and another interpreter sends text.
 _OUT_OF_MEMORY = re.compile("MemoryError|out of memory|Invalid buffer size|can't allocate memory")
+
+
+def choose_device(wanted: str) -> str:
+    if wanted != "auto":
+        return wanted
+    import torch
+
+    accelerator = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    return accelerator.type if accelerator else "cpu"
 
 
 def is_out_of_memory(error: Exception) -> bool:
@@ -59,3 +70,24 @@ class Batches(Generic[Item]):
                     ) from None
                 self.most_rnas = len(part) // 2
         return done
+
+
+def torch_pool(threads: int) -> ThreadPoolExecutor:
+    """Threads that each run PyTorch on one core: splitting an operation would change its rounding."""
+    import torch
+
+    return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+
+
+def torch_map(
+    function: Callable[[Item], Value], items: Iterable[Item], threads: int, ahead: int = 0
+) -> Iterator[Value]:
+    """Like map, but it works on the next few items, or on the next `ahead`, while the caller uses a value."""
+    begun: deque[Future[Value]] = deque()
+    with torch_pool(threads) as pool:
+        for item in items:
+            begun.append(pool.submit(function, item))
+            if len(begun) > (ahead or 4 * threads):
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()

@@ -1,1 +1,0 @@
-"""The classic folding programs, which users install themselves."""
