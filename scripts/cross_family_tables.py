@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.analysis.board import Board, boards
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, boards, by_name
+from bench.analysis.breakdowns import groups_by
 from bench.analysis.gaps import counterparts, family_gaps
-from bench.analysis.groups import family_labels, groups_of
 from bench.results.schema import Result
 from bench.results.store import Store
 from bench.scoring.counts import Values
@@ -83,7 +82,7 @@ def main() -> None:
         for model in ("rnafold", "shadow-cnn", "one-hot-3")
     }
     rnas = store.references(unseen.task).rnas()
-    members, families = groups_of(family_labels(unseen).family), list(PAPER)[:-1]
+    members, families = groups_by(unseen, "family"), list(PAPER)[:-1]
 
     def means(values: Values, quoted: int | None = None) -> list[str]:
         """Each family's mean and the mean of those, beside a column of PAPER."""

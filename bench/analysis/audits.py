@@ -1,4 +1,4 @@
-"""A task's audit in numbers."""
+"""A task's audit, in numbers and in words."""
 
 from statistics import median
 from typing import Any
@@ -8,6 +8,7 @@ from bench.results.records import Audit
 from bench.results.schema import TrainingSet
 
 CLOSE_IDENTITY = 0.8
+CLOSE = f"At least {CLOSE_IDENTITY:.0%} identical"
 
 
 def closeness(audit: Audit, training_set: TrainingSet = "task") -> dict[str, Any]:
@@ -33,3 +34,25 @@ def audit_rows(audit: Audit) -> list[dict[str, Any]]:
     """One for each test RNA, against the task's training set."""
     columns = audit.model_dump(exclude={"format_version", "against"}) | audit.against["task"].model_dump()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def audit_summary(audit: Audit) -> dict[str, str]:
+    found = closeness(audit)
+
+    def among(count: int | None, known: int) -> str:
+        return "unknown" if count is None else f"{count:,} of {known:,}"
+
+    def distance(value: float | None) -> str:
+        return "unknown" if value is None else f"{value:.3f}"
+
+    return {
+        "Test RNAs": f"{found['test_rnas']:,}",
+        "Exact duplicates": f"{found['duplicates']:,}",
+        CLOSE: f"{found['close']:,}",
+        "Leaked": among(found["leaked"], found["test_rnas"]),
+        "Median identity": distance(found["identity"]),
+        "Median bracket distance": distance(found["bracket_distance"]),
+        "Median tree distance": distance(found["tree_distance"]),
+        "Family in training": among(found["family_seen"], found["with_family"]),
+        "Clan in training": among(found["clan_seen"], found["with_clan"]),
+    }

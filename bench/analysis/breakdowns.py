@@ -1,48 +1,118 @@
 """A board's scores by length, family and other kinds of RNA, under the chosen scoring and mean."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bench.analysis.board import Board
+from bench.analysis.board import Board, remembered
 from bench.analysis.exposure import nearest_in
-from bench.analysis.groups import TINY, GroupMean, Means, family_labels, groups_of, means_by_group
 from bench.analysis.views import View
 from bench.results.estimates import TABLE_DIGITS
-from bench.results.records import Nearest
 from bench.results.schema import Result
-from bench.scoring.counts import Integers
+from bench.scoring import intervals
+from bench.scoring.counts import Integers, Values
 
+KINDS = {  # of breakdown, each with the heading of its groups
+    "length": "length (nt)",
+    "family": "family",
+    "type": "type",
+    "pseudoknots": "group",
+    "distance": "distance (nt)",
+    "identity": "identity",
+    "seen": "family",
+}
 LENGTH_EDGES = (1, 50, 100, 150, 200, 300, 400, 600, 1000, 1500, 2000, 3000, 5000)  # where a band may start
 FEWEST_IN_A_BAND = 5
 IDENTITY_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 IDENTITY_BANDS = ("under 50 %", "50–60 %", "60–70 %", "70–80 %", "80–90 %", "90–100 %", "identical")
 SEEN = {True: "Family seen in training", False: "Family not seen", None: "Family unknown"}
 KNOTTED = {True: "RNAs with a pseudoknot", False: "RNAs without one"}
-BY_DISTANCE = View("exact", "rna")  # results hold these bands for exact pairs alone, pooled over the RNAs
+NO_FAMILY = "No known family"
+NO_TYPE = "No Rfam type"
+TINY = 10  # fewer RNAs or pairs are too few to judge by, and their bootstrap would be no 95 % interval
+
+Groups = Mapping[str, NDArray[np.intp]]  # label -> positions of its RNAs
 
 
-@dataclass(frozen=True)
-class Breakdown:
+class GroupMean(NamedTuple):
+    value: float
+    low: float | None  # across the group's families or RNAs; None for too few
+    high: float | None
+    n: int  # RNAs
+    families: int | None = None  # for a family mean
+    unpredicted: int = 0  # of the group's RNAs
+
+
+Means = dict[str, dict[str, GroupMean]]  # by group, then model
+
+
+class Breakdown(NamedTuple):
     board: Board
     view: View
     by: str
     results: Sequence[Result]
     means: Means  # empty if the board has nothing to group by
 
-    @property
-    def heading(self) -> str:
-        return self.board.reworded(KINDS[self.by].heading if self.by in KINDS else self.by).capitalize()
-
 
 def breakdown(board: Board, view: View, by: str, results: Sequence[Result] | None = None) -> Breakdown:
     """By default of the listed models."""
     results = board.listed if results is None else results
-    return Breakdown(board, view, by, results, KINDS[by].means(board, view, results))
+    if by == "distance":
+        means = _by_distance(board, view, results)
+    elif by in ("identity", "seen"):
+        means = _by_closeness(board, view, results, by)
+    else:
+        means = means_by_group(board, view, groups_by(board, by), results)
+    return Breakdown(board, view, by, results, means)
+
+
+class FamilyLabels(NamedTuple):
+    """For each of a board's RNAs."""
+
+    family: list[str | None]
+    type: list[str]
+
+
+@remembered
+def family_labels(board: Board) -> FamilyLabels:
+    table, indices = board.widest.families, list(compress(board.widest.rnas.family, board.kept))
+    named = zip(table.name, table.label, strict=True)
+    labels = [f"{label} ({name})" if name.startswith("RF") and name != label else label for name, label in named]
+    if len(set(labels)) < len(labels):
+        labels = table.name
+    types = [NO_TYPE if index is None else table.types[index] for index in table.type]
+    return FamilyLabels(
+        [None if index is None else labels[index] for index in indices],
+        [NO_FAMILY if index is None else types[index] for index in indices],
+    )
+
+
+@remembered
+def groups_by(board: Board, by: str) -> Groups:
+    """For the kinds that group the RNAs alike for every model."""
+    if by == "length":
+        bands = _length_bands(lengths := board.counts["length"])
+        return _groups(bands, list(dict.fromkeys(bands[index] for index in lengths.argsort())))
+    if by == "pseudoknots":
+        knotted = (board.counts["knotted"] > 0).tolist()
+        return _groups([KNOTTED[flag] for flag in knotted], list(KNOTTED.values())) if any(knotted) else {}
+    if by == "type":
+        return _groups(family_labels(board).type) if board.widest.families.types else {}
+    return _groups(family_labels(board).family)
+
+
+def _groups(labels: Sequence[str | None], order: Sequence[str] | None = None) -> Groups:
+    """In the given order, or largest first."""
+    members: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
+        if label is not None:
+            members.setdefault(label, []).append(index)
+    names = order or sorted(members, key=lambda name: (-len(members[name]), name))
+    return {name: np.array(members[name]) for name in names if name in members}
 
 
 def _length_bands(lengths: Integers) -> list[str]:
@@ -62,30 +132,35 @@ def _band_labels(edges: Sequence[int]) -> list[str]:
     return [*(f"{low}–{high - 1}" for low, high in pairwise(edges)), f"{edges[-1]} or more"]
 
 
-def _by_length(board: Board, view: View, results: Sequence[Result]) -> Means:
-    bands = _length_bands(lengths := board.counts["length"])
-    shortest_first = list(dict.fromkeys(bands[index] for index in lengths.argsort()))
-    return means_by_group(board, view, groups_of(bands, shortest_first), results)
+def means_by_group(board: Board, view: View, groups: Groups, results: Sequence[Result] | None = None) -> Means:
+    """The view's mean within each group, by default for the listed models.
 
-
-def _by_family(board: Board, view: View, results: Sequence[Result]) -> Means:
-    return means_by_group(board, view, groups_of(family_labels(board).family), results)
-
-
-def _by_type(board: Board, view: View, results: Sequence[Result]) -> Means:
-    groups = groups_of(family_labels(board).type) if board.widest.families.types else {}
-    return means_by_group(board, view, groups, results)
-
-
-def _by_pseudoknots(board: Board, view: View, results: Sequence[Result]) -> Means:
-    knotted = board.counts["knotted"] > 0
-    groups = groups_of([KNOTTED[flag] for flag in knotted.tolist()], list(KNOTTED.values())) if knotted.any() else {}
-    return means_by_group(board, view, groups, results)
+    RNAs on which the metric is undefined are left out. With folds missing, only finished groups have a mean.
+    """
+    found: Means = {label: {} for label in groups}
+    alike: defaultdict[tuple[int, str], dict[tuple[str, str], Values]] = defaultdict(dict)  # these share resamples
+    for result in board.listed if results is None else results:
+        counted, missing = board.counted(result, view), ~board.answered(result)
+        for label, members in groups.items():
+            known = members[counted[members]]
+            if len(known) == len(members) or (len(known) and not result.partial):
+                units, unit = board.units(result, view, known)
+                families = None if view.unit == "rna" else len(units) if unit == "family" else 1
+                mean, unpredicted = float((units.sum() / len(units)).round(TABLE_DIGITS)), int(missing[members].sum())
+                found[label][result.model.name] = GroupMean(mean, None, None, len(known), families, unpredicted)
+                if len(known) >= TINY and len(units) > 1:
+                    alike[len(units), unit][label, result.model.name] = units
+    for (_, over), cells in alike.items():
+        rows, least = np.array(list(cells.values())), view.metric.range[0]
+        ends = intervals.bootstrap_interval(rows) if over == "rna" else intervals.across_families_interval(rows, least)
+        for (label, name), (low, high) in zip(cells, ends.round(TABLE_DIGITS).tolist(), strict=True):
+            found[label][name] = found[label][name]._replace(low=low, high=high)
+    return {label: means for label, means in found.items() if means}
 
 
 def _by_distance(board: Board, view: View, results: Sequence[Result]) -> Means:
     """F1 of the pairs pooled in each band of j - i; `n` counts its reference pairs."""
-    if view.metric is not BY_DISTANCE.metric or board.left_out:
+    if view.metric.name != "bp_f1" or board.left_out:  # results hold these bands for nothing else
         return {}
     means: Means = defaultdict(dict)
     for result in (one for one in results if one.distances and not one.partial):
@@ -98,57 +173,23 @@ def _by_distance(board: Board, view: View, results: Sequence[Result]) -> Means:
     return dict(means)
 
 
-def _by_identity(board: Board, view: View, results: Sequence[Result]) -> Means:
-    def bands(nearest: Nearest) -> list[str]:
-        return [IDENTITY_BANDS[band] for band in np.searchsorted(IDENTITY_EDGES, nearest.identity, side="right")]
-
-    return _by_closeness(board, view, results, bands, IDENTITY_BANDS)
-
-
-def _by_seen(board: Board, view: View, results: Sequence[Result]) -> Means:
-    return _by_closeness(board, view, results, lambda near: [SEEN[flag] for flag in near.family_seen], [*SEEN.values()])
-
-
-def _by_closeness(
-    board: Board, view: View, results: Sequence[Result], labels: Callable[[Nearest], list[str]], order: Sequence[str]
-) -> Means:
-    """Models that trained on different RNAs put an RNA in different groups."""
-    sharing = defaultdict(list)
-    for result in results:
-        if not result.partial and (nearest := _nearest(board, result)):
-            sharing[tuple(compress(labels(nearest), board.kept))].append(result)
-    merged: Means = {label: {} for label in order}
-    for grouping, some in sharing.items():
-        for label, means in means_by_group(board, view, groups_of(grouping), some).items():
-            merged[label] |= means
-    return {label: means for label, means in merged.items() if means}
-
-
-def _nearest(board: Board, result: Result) -> Nearest | None:
-    """How near each test RNA is to the task's RNAs that the model trained on.
+def _by_closeness(board: Board, view: View, results: Sequence[Result], by: str) -> Means:
+    """By how near each test RNA is to the task's RNAs that the model trained on, so the groups differ between models.
 
     A model that trained on none is measured against the task's training set, or against the whole training split if
     its own sequences leak exactly the RNAs that the split does.
     """
-    audit = board.audits.get(result.task.folds_hash)
-    if audit is None:
-        return None
-    pool = nearest_in(audit, "pool")
-    like_the_pool = result.leakage and set(result.leakage.leaked) == set(compress(audit.id, pool.leaked or ()))
-    return nearest_in(audit, result.training_set or ("pool" if like_the_pool and any(pool.leaked or ()) else "task"))
-
-
-class Kind(NamedTuple):
-    heading: str
-    means: Callable[[Board, View, Sequence[Result]], Means]
-
-
-KINDS = {
-    "length": Kind("length (nt)", _by_length),
-    "family": Kind("family", _by_family),
-    "type": Kind("type", _by_type),
-    "pseudoknots": Kind("group", _by_pseudoknots),
-    "distance": Kind("distance (nt)", _by_distance),
-    "identity": Kind("identity", _by_identity),
-    "seen": Kind("family", _by_seen),
-}
+    sharing = defaultdict(list)
+    for result in results:
+        if not result.partial and (audit := board.audits.get(result.task.folds_hash)):
+            leaked = set(compress(audit.id, nearest_in(audit, "pool").leaked or ()))
+            like_the_pool = leaked and result.leakage and set(result.leakage.leaked) == leaked
+            nearest = nearest_in(audit, result.training_set or ("pool" if like_the_pool else "task"))
+            bands = np.searchsorted(IDENTITY_EDGES, nearest.identity, side="right").tolist()
+            labels = map(SEEN.get, nearest.family_seen) if by == "seen" else (IDENTITY_BANDS[band] for band in bands)
+            sharing[tuple(compress(labels, board.kept))].append(result)
+    merged: Means = {label: {} for label in (*SEEN.values(), *IDENTITY_BANDS)}
+    for grouping, some in sharing.items():
+        for label, means in means_by_group(board, view, _groups(grouping), some).items():
+            merged[label] |= means
+    return {label: means for label, means in merged.items() if means}

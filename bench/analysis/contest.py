@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from bench.analysis.board import Board
-from bench.analysis.ranking import comparable
+from bench.analysis.board import by_name as by_name
+from bench.analysis.exposure import training_set_of
 from bench.analysis.sources import read_boards
-from bench.analysis.training_sets import training_set_of
-from bench.analysis.views import Comparison, View
+from bench.analysis.views import View, comparable
 from bench.errors import UserError, unknown
 from bench.results.reference import reference_store
 from bench.results.schema import Result
@@ -22,15 +21,6 @@ class Contest:
     model: Result
     others: list[Result]
 
-    @cached_property
-    def comparisons(self) -> list[Comparison]:
-        return self.board.compare_named(self.model, self.others, self.view)
-
-    @cached_property
-    def by_family(self) -> list[Comparison]:
-        """The same comparisons, of the family means."""
-        return self.board.compare_named(self.model, self.others, replace(self.view, unit="family"))
-
     def without_leaked(self) -> "Contest":
         """The same, less every RNA that the training of any of its models is known to leak."""
         results = self.model, *self.others
@@ -42,10 +32,6 @@ class Contest:
                 "--trained-on FILE` or as `training_sequences` in the config, or run `bench audit` for the task's own"
             )
         return replace(self, board=self.board.without({name for leaked in leaks for name in leaked or ()}))
-
-
-def by_name(results: Sequence[Result]) -> dict[str, Result]:
-    return {result.model.name: result for result in results}
 
 
 def named_contest(
@@ -69,14 +55,12 @@ def named_contest(
         if stored[wanted].partial:
             raise UserError(f"{wanted} has folds missing on {task}, so it cannot be compared yet")
     board = next(board for board in boards if name in by_name(board.results))
-    others = [stored[other] for other in dict.fromkeys(other_names)]
-    for other in other_names:
-        if other == name:
-            raise UserError("name two different models")
-        if other not in by_name(board.results):
-            raise UserError(f"{name} and {other} were tested on different RNAs")
+    if name in other_names:
+        raise UserError("name two different models")
+    if elsewhere := [other for other in other_names if other not in by_name(board.results)]:
+        raise UserError(f"{name} and {elsewhere[0]} were tested on different RNAs")
     model, view = stored[name], board.view(scoring, mean)
-    others = others or [one for one in board.listed if not one.partial and one is not model and comparable(one, model)]
+    others = [stored[other] for other in dict.fromkeys(other_names)] or board.peers(model)
     if not others:
         hint = "" if reference else "; --with-reference adds the results that come with bench"
         raise UserError(f"no other model of its kind was tested on the RNAs that {name} was{hint}")
@@ -87,8 +71,7 @@ def named_contest(
 
 def standing(board: Board, name: str, left_out: Collection[str] = ()) -> Contest:
     """The best is the best on the RNAs that are left, so it can be another model once some are left out."""
-    if left_out:
-        board = board.without(left_out)
+    board = board.without(left_out) if left_out else board
     model = by_name(board.results)[name]
     others = by_name(list(rivals(board, model).values()))
     return Contest(board, board.ranked_by(model, board.headline), model, list(others.values()))
@@ -108,6 +91,6 @@ def rivals(board: Board, model: Result) -> dict[str, Result]:
     return {part: result for part, result in found.items() if result and result is not model}
 
 
+# MOVED
 def baseline(board: Board) -> Result | None:
-    """Even where it has no rank."""
     return board.with_role("baseline", ranked=False)

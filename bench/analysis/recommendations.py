@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal, get_args
 
 import numpy as np
 
 from bench.analysis.audits import closeness
-from bench.analysis.board import Board
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, by_name, remembered
 from bench.results.schema import Result
 
 Relatives = Literal["seen", "unseen"]
@@ -22,20 +20,11 @@ MOST_UNANSWERED = 0.1  # of a task's RNAs; beyond it a score says more of a mode
 LEAST_KEPT = 0.25  # of a task's RNAs, when the leaked ones are left out
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    board: Board  # without its leaked RNAs
-    result: Result
-    rivals: list[Result]  # the other programs that could have been the answer
-    tied: list[Result]  # those of them that the paired test does not tell from it
-    passed_over: dict[Objection, Result]  # for each objection, the best model that scores higher
-    beaten_on: dict[Board, list[Result]]  # the question's other tasks, with the rivals that are significantly better
-
-
 def has_real_structures(board: Board) -> bool:
     return board.task.truth == "pairs" and not board.task.references_from
 
 
+@remembered
 def relatives(board: Board) -> Relatives | None:
     """Whether the test RNAs have relatives in training: by the task's design, or else by its audit."""
     task = board.task
@@ -78,6 +67,7 @@ def is_incomplete(board: Board, result: Result) -> bool:
     return board.unanswered(result) > MOST_UNANSWERED * len(board.ids)
 
 
+@remembered
 def without_leaks(board: Board, league: str = "predictor") -> Board:
     """The board less the RNAs that a league's training leaks. A model that leaks nearly all of them keeps its leaks."""
     left_out: frozenset[str] = frozenset()
@@ -85,12 +75,6 @@ def without_leaks(board: Board, league: str = "predictor") -> Board:
         if len(left_out | leaked) <= (1 - LEAST_KEPT) * len(board.ids):
             left_out |= leaked
     return board.without(left_out) if left_out else board
-
-
-def answers(boards: Sequence[Board]) -> dict[Question, Recommendation]:
-    """For the questions that some task can answer."""
-    found = {question: _answer(question, boards) for question in get_args(Question)}
-    return {question: answer for question, answer in found.items() if answer}
 
 
 def evidence(board: Board) -> tuple[bool, float, int, int]:
@@ -105,11 +89,10 @@ def _leaks(board: Board, result: Result) -> frozenset[str]:
 
 
 def _speaks_to(question: Question, board: Board) -> bool:
-    if question in ("pseudoknots", "long-rnas"):
-        return board.task.speaks_for == question
     if question == "seen":
         return relatives(board) == "seen"
-    return question == "shape" or not board.task.speaks_for
+    speciality = None if question == "unseen" else question
+    return has_real_structures(board) and (question == "shape" or board.task.speaks_for == speciality)
 
 
 def _league(question: Question) -> str:
@@ -134,30 +117,36 @@ def _candidates(question: Question, board: Board) -> list[Result]:
     return found if question != "seen" or any(map(copies, found)) else []
 
 
-def _answer(question: Question, boards: Sequence[Board]) -> Recommendation | None:
-    fitting = (one for one in boards if has_real_structures(one) and _speaks_to(question, one))
-    fair = (without_leaks(board, _league(question)) for board in fitting)
-    candidates = {board: found for board in fair if (found := _candidates(question, board))}
-    if not candidates:
-        return None
+class Recommendation:
+    """The answer to a question, from the candidates on each task that speaks to it."""
 
-    def merit(board: Board) -> tuple[object, ...]:
-        real, *size = evidence(board)
-        return real, len(candidates[board]) > 1, relatives(board) == "unseen", relatives(board) != "seen", *size
+    def __init__(self, question: Question, candidates: dict[Board, list[Result]]) -> None:
+        def merit(board: Board) -> tuple[object, ...]:
+            real, *size = evidence(board)
+            return real, len(candidates[board]) > 1, relatives(board) == "unseen", relatives(board) != "seen", *size
 
-    board = max(candidates, key=merit)
-    best, *rivals = candidates.pop(board)
-    passed_over: dict[Objection, Result] = {}
-    for one in takewhile(lambda one: one is not best, _contenders(question, board)):
-        passed_over.setdefault(_objection(board, one) or "leaked", one)
-    beaten_on = {
-        other: better
-        for other, found in candidates.items()
-        if not other.task.demonstration and (relatives(other) == "seen") == (relatives(board) == "seen")
-        if (better := _better_than(best, other, found))
-    }
-    tied = [one for one in rivals if not _told_apart(board, best, one)]
-    return Recommendation(board, best, rivals, tied, passed_over, beaten_on)
+        self.board = board = max(candidates, key=merit)  # without its leaked RNAs
+        self.result, *self.rivals = candidates.pop(board)
+        self.tied = [one for one in self.rivals if not _told_apart(board, self.result, one)]
+        self.passed_over: dict[Objection, Result] = {}  # for each objection, the best model that scores higher
+        for one in takewhile(lambda one: one is not self.result, _contenders(question, board)):
+            self.passed_over.setdefault(_objection(board, one) or "leaked", one)
+        self.beaten_on = {  # the question's other tasks, with the rivals that are significantly better
+            other: better
+            for other, found in candidates.items()
+            if not other.task.demonstration and (relatives(other) == "seen") == (relatives(board) == "seen")
+            if (better := _better_than(self.result, other, found))
+        }
+
+
+def answers(boards: Sequence[Board]) -> dict[Question, Recommendation]:
+    """For the questions that some task can answer."""
+    found = {}
+    for question in get_args(Question):
+        fair = (without_leaks(board, _league(question)) for board in boards if _speaks_to(question, board))
+        if candidates := {board: some for board in fair if (some := _candidates(question, board))}:
+            found[question] = Recommendation(question, candidates)
+    return found
 
 
 def _told_apart(board: Board, result: Result, other: Result) -> bool:

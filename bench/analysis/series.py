@@ -21,8 +21,7 @@ _SHARED_WITH_A_TWIN = {"start_token": True, "end_token": True} | dict.fromkeys(
 
 def position(result: Result, along: Along) -> int | None:
     """Its training step or its layer, if it is in a series that has those."""
-    found: int | None = getattr(result.model.series, along, None)
-    return found
+    return getattr(result.model.series, along, None)
 
 
 def validation_f1(result: Result) -> dict[str, float]:

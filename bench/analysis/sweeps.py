@@ -1,4 +1,4 @@
-"""The means and tests behind the nudge sweep and the grid search."""
+"""The nudge sweep and the grid search: their means and tests, and a sentence on each."""
 
 from dataclasses import dataclass
 
@@ -45,3 +45,19 @@ def grid_means(sweep: Sweep) -> Values:
     """The family mean, slopes x intercepts."""
     means: Values = np.mean([f1.mean(axis=0) for f1 in _families(sweep).values()], axis=0)
     return means.reshape(len(sweep.slopes), len(sweep.intercepts)).round(6)
+
+
+def grid_finding(sweep: Sweep) -> str:
+    means = grid_means(sweep)
+    row, column = np.unravel_index(means.argmax(), means.shape)
+    return (
+        f"The best family-mean slip F1 is {means.max():.3f}, at m = {sweep.slopes[row]:g} and "
+        f"b = {sweep.intercepts[column]:g}; with no pseudo-energy it is {means[0, -1]:.3f}."
+    )
+
+
+def sample_note(sweep: Sweep) -> str:
+    source = f"validation RNAs of the folds {', '.join(sweep.folds)}" if sweep.kind == "grid" else "test RNAs"
+    if sweep.per_family is None:
+        return f"It covers all {len(sweep.id):,} {source}."
+    return f"It covers a seeded sample of the {source}: up to {sweep.per_family} per family, {len(sweep.id):,} in all."

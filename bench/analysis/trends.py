@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from bench.analysis.board import Board
-from bench.analysis.groups import GroupMean, family_labels, groups_of, means_by_group
+from bench.analysis.breakdowns import GroupMean, groups_by, means_by_group
 
 SAME_GC = 5  # percentage points
 SAME_LENGTH = 0.25  # of the median group's length
@@ -25,7 +25,7 @@ class Point:
 def points(board: Board) -> list[Point]:
     if board.widest.rnas.gc is None:
         return []
-    groups, lengths, gc = groups_of(family_labels(board).family), board.counts["length"], np.array(board.widest.rnas.gc)
+    groups, lengths, gc = groups_by(board, "family"), board.counts["length"], np.array(board.widest.rnas.gc)
     found = []
     for group, means in means_by_group(board, board.headline, groups).items():
         members = groups[group]

@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Test model A against each B, corrected over just these comparisons."""
     from bench.analysis.contest import named_contest
-    from bench.cli.terminal.comparisons import heading, print_comparisons
+    from bench.cli.terminal.standing import heading, print_comparisons
     from bench.results.store import Store
     from bench.wording.verdicts import comparison_records
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from bench.scoring.counts import Columns, Integers, Laid, in_chunks, lay
+from bench.scoring.counts import Columns, Integers, Laid, lay
 from bench.structure import Pairs, Rna
 from bench.structure.pairs import Mask, is_knotted, shadow
 
@@ -15,7 +15,6 @@ NAMES = (
 )
 
 
-@in_chunks
 def count_parts(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
     """A column for each of NAMES. None stands for no prediction."""
     _, true, guessed = lay(rnas, predictions)

@@ -1,7 +1,6 @@
 """Counting pairs. All RNAs are laid end to end and counted at once, in time that follows the number of pairs."""
 
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,18 +11,16 @@ from bench.structure.pairs import NO_PAIRS, Mask, end_to_end, is_canonical, is_k
 
 Integers: TypeAlias = NDArray[np.int64]
 Values: TypeAlias = NDArray[np.float64]
+Which: TypeAlias = Mask | NDArray[np.intp]  # some RNAs, by a mask or by their positions
 
 Columns: TypeAlias = dict[str, NDArray[Any]]  # one entry for each RNA: counts as integers, or scores with NaN for none
 
 DISTANCE_EDGES = (1, 12, 24, 50, 100, 200)  # the least j - i of each band
-_CHUNK_RNAS = 1024  # keeps the arrays in the processor's cache
 
 COUNT_NAMES = (
     *("length", "answered", "reference", "predicted", "correct", "slipped_predicted", "slipped_reference"),
     *("noncanonical", "noncanonical_correct", "knotted", "knotted_correct", "crossing_correct", "knotted_predicted"),
 )
-
-Count: TypeAlias = Callable[[Sequence[Rna], Sequence[Pairs | None]], Columns]
 
 
 class Laid:
@@ -60,20 +57,6 @@ def lay(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> tuple[Integ
     return lengths, Laid([rna.pairs for rna in rnas], lengths), Laid(predictions, lengths)
 
 
-def in_chunks(count: Count) -> Count:
-    """The same counts, taken a few RNAs at a time."""
-
-    @wraps(count)
-    def chunked(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
-        assert len(rnas) == len(predictions)
-        starts = range(0, len(rnas), _CHUNK_RNAS)
-        chunks = [count(rnas[at : at + _CHUNK_RNAS], predictions[at : at + _CHUNK_RNAS]) for at in starts]
-        return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
-
-    return chunked
-
-
-@in_chunks
 def count_pairs(rnas: Sequence[Rna], predictions: Sequence[Pairs | None]) -> Columns:
     """A column for each of COUNT_NAMES. None stands for no prediction."""
     lengths, reference, predicted = lay(rnas, predictions)

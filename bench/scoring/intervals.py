@@ -1,6 +1,6 @@
 """95 % intervals. Arrays hold one row per score and one column per RNA or family."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ from bench.scoring.counts import Integers, Values
 RESAMPLES = 1000
 BOOTSTRAP_SEED = 0
 FEWEST_FAMILIES_TO_BOOTSTRAP = 20
-_DRAWS_AT_ONCE = 1 << 18
+_DRAWS_AT_ONCE = 1 << 16  # so that they stay in the processor's cache
 
 
 def _resamples(units: int) -> Iterator[NDArray[np.uint8]]:
@@ -39,7 +39,7 @@ def resampled_sums(values: Values) -> Values:
     step = np.ldexp(1.0, np.frexp(np.abs(values).max(axis=1, keepdims=True))[1] - spare_bits)
     coarse, fine_step = np.rint(values / step) * step, np.ldexp(step, -spare_bits)
     parts = np.vstack([coarse, np.rint((values - coarse) / fine_step) * fine_step])
-    sums: Values = np.hstack([parts @ weights.T.astype(np.float64) for weights in resamples])
+    sums: Values = np.vstack([weights.astype(np.float64) @ parts.T for weights in resamples]).T
     return sums[:rows] + sums[rows:]
 
 
@@ -58,31 +58,31 @@ def bootstrap_interval(values: Values) -> Values:
     return np.vstack([percentiles(resampled_sums(block) / values.shape[1]) for block in blocks])
 
 
-def family_codes(families: Sequence[str | None]) -> Integers:
+@lru_cache(maxsize=4)  # every model of a task asks for the same ones
+def family_codes(families: tuple[str | None, ...]) -> Integers:
     """A number for each RNA's family, in order of appearance. An RNA with no family is a family of one."""
     codes: dict[str | int, int] = {}
     keys = (index if family is None else family for index, family in enumerate(families))
     return np.array([codes.setdefault(key, len(codes)) for key in keys], dtype=np.int64)
 
 
-def family_sums(values: Values, codes: Integers) -> tuple[Values, Values]:
-    """Each row's sum in each family, and the families' sizes."""
-    dense = np.unique(codes, return_inverse=True)[1]
-    sums = np.array([np.bincount(dense, weights=row) for row in values], dtype=np.float64)
-    return sums, np.bincount(dense).astype(np.float64)
+def family_sums(scores: Values, codes: Integers) -> tuple[Values, Integers]:
+    """The sum in each family that has an RNA, and those families' sizes."""
+    sizes = np.bincount(codes)
+    return np.bincount(codes, scores)[sizes > 0].astype(np.float64), sizes[sizes > 0]
 
 
-def family_means(values: Values, codes: Integers) -> Values:
-    sums, sizes = family_sums(values, codes)
+def family_means(scores: Values, codes: Integers) -> Values:
+    sums, sizes = family_sums(scores, codes)
     return sums / sizes
 
 
 def whole_family_interval(values: Values, codes: Integers) -> Values:
     """For a mean over RNAs, resampling whole families. NaN with a single family."""
-    sums, sizes = family_sums(values, codes)
+    sums, (sizes, *_) = zip(*(family_sums(row, codes) for row in values), strict=True)
     if len(sizes) < 2:
         return np.full((len(values), 2), np.nan)
-    drawn = resampled_sums(np.vstack([sums, sizes]))
+    drawn = resampled_sums(np.vstack([*sums, sizes]))
     return percentiles(drawn[:-1] / drawn[-1])
 
 

@@ -8,42 +8,41 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bench.scoring import anatomy, reactivity
-from bench.scoring.counts import COUNT_NAMES, Columns, Count, count_pairs
+from bench.scoring.counts import COUNT_NAMES, Columns, count_pairs
 from bench.scoring.curves import Curve, pooled
 from bench.scoring.probabilities import average_precision, roc_auc
-from bench.structure import Prediction, Rna
+from bench.structure import Pairs, Prediction, Rna
 from bench.structure.pairs import shadow
 from bench.structure.prediction import UnpairedFrom
 from bench.structure.rna import Truth
 
 Predictions: TypeAlias = Sequence[Prediction | None]
-Rows: TypeAlias = Iterable[Sequence[float]]
+Take: TypeAlias = Callable[[Sequence[Rna], Predictions], Iterable[ArrayLike]]  # gives a measure's columns
 
 SCORE_DIGITS = 6
+_RNAS_AT_ONCE = 1024  # keeps the arrays in the processor's cache
 
 
 @dataclass(frozen=True)
 class Measure:
     columns: tuple[str, ...]
-    rows: Callable[[Sequence[Rna], Predictions], Rows]  # for each RNA, a number for each column
+    take: Take
     truth: Truth = "pairs"
     # The field of a prediction that it needs, if that is never stored. It is then taken while the model runs.
     needs: Literal["paired", "probabilities"] | None = None
 
 
-def each(function: Callable[[Rna, Prediction | None], Sequence[float]]) -> Callable[[Sequence[Rna], Predictions], Rows]:
-    return lambda rnas, predictions: map(function, rnas, predictions)
+def each(numbers: Callable[[Rna, Prediction | None], Sequence[float]]) -> Take:
+    """For a function that gives one RNA's number for each column."""
+    return lambda rnas, predictions: zip(*map(numbers, rnas, predictions), strict=True)
 
 
-def _together(count: Count) -> Callable[[Sequence[Rna], Predictions], Rows]:
-    """For counts of all RNAs at once, which is many times faster than one by one."""
-
-    def rows(rnas: Sequence[Rna], predictions: Predictions) -> Rows:
-        return np.column_stack(list(count(rnas, [one.pairs if one else None for one in predictions]).values()))
-
-    return rows
+def _together(count: Callable[[Sequence[Rna], Sequence[Pairs | None]], Columns]) -> Take:
+    """For counts of many RNAs at once, which is many times faster than one by one."""
+    return lambda rnas, predictions: count(rnas, [one.pairs if one else None for one in predictions]).values()
 
 
 def _shadow_auc(rna: Rna, prediction: Prediction | None) -> list[float]:
@@ -68,13 +67,18 @@ MEASURES = [
 
 def measure(rnas: Sequence[Rna], predictions: Predictions) -> Columns:
     """Every measure that needs only what is stored of a prediction. None stands for no prediction."""
+    assert len(rnas) == len(predictions)
+    chunks = [slice(start, start + _RNAS_AT_ONCE) for start in range(0, len(rnas), _RNAS_AT_ONCE)]
     columns: Columns = {}
     for one in MEASURES:
         if one.truth == rnas[0].truth and not one.needs:
-            rows = one.rows(rnas, predictions)
-            taken = rows.T if isinstance(rows, np.ndarray) else zip(*rows, strict=True)
-            columns |= zip(one.columns, map(np.array, taken), strict=True)
+            columns |= _joined(one, (one.take(rnas[chunk], predictions[chunk]) for chunk in chunks))
     return columns
+
+
+def _joined(measure: Measure, parts: Iterable[Iterable[ArrayLike]]) -> Columns:
+    """Its columns, from those that it gave for a few RNAs at a time."""
+    return dict(zip(measure.columns, map(np.concatenate, zip(*parts, strict=True)), strict=True))
 
 
 class Tally:
@@ -86,14 +90,14 @@ class Tally:
         self.unpaired_from: set[UnpairedFrom] = set()
         self.curve: Curve | None = None  # if there were matrices, and pairs to set them against
         self._measures = [one for one in MEASURES if one.needs and one.truth == rnas[0].truth]
-        self._rows: dict[Measure, dict[str, Sequence[float]]] = {}
+        self._taken: dict[Measure, dict[str, list[ArrayLike]]] = {}
 
     def add(self, name: str, prediction: Prediction) -> None:
         rna, has_matrix = self.rnas[name], prediction.probabilities is not None
         whole = replace(prediction, paired=prediction.paired_probability()) if has_matrix else prediction
         for one in self._measures:
             if one.needs and getattr(whole, one.needs) is not None:
-                (self._rows.setdefault(one, {})[name],) = one.rows([rna], [whole])
+                self._taken.setdefault(one, {})[name] = list(one.take([rna], [whole]))
         if prediction.probabilities is not None and rna.truth == "pairs" and not prediction.scores:
             self.curve = pooled([*filter(None, [self.curve]), Curve.of(prediction.probabilities, rna.pairs)])
         if rna.truth == "reactivity":
@@ -106,7 +110,6 @@ class Tally:
     def columns(self) -> Columns:
         """Of the measures for which some prediction had what they need."""
         columns: Columns = {}
-        for one, taken in self._rows.items():
-            rows = [taken.get(name) or next(iter(one.rows([rna], [None]))) for name, rna in self.rnas.items()]
-            columns |= zip(one.columns, np.array(rows, dtype=np.float64).T, strict=True)
-        return columns
+        for one, taken in self._taken.items():
+            columns |= _joined(one, (taken.get(name) or one.take([rna], [None]) for name, rna in self.rnas.items()))
+        return {name: column.astype(np.float64) for name, column in columns.items()}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bench.errors import check_known
 from bench.scoring import reactivity
-from bench.scoring.counts import Columns, Integers, Values
+from bench.scoring.counts import Columns, Integers, Values, Which
 from bench.structure.pairs import Mask
 from bench.structure.rna import Truth
 
@@ -62,23 +62,25 @@ class Evidence(Columns):
         return per_rna(self)
 
 
-@dataclass(frozen=True)
+Formula = Callable[[Evidence], Values]  # each RNA's score; NaN where it is undefined
+
+
+@dataclass(frozen=True, eq=False)
 class Metric:
     """An entry in METRICS is all it takes to store, verify, download and define a metric."""
 
     name: str
     title: str
     definition: str
-    needs: str  # a column of the measure that it follows from; a result without it lacks the metric
-    score: Callable[[Evidence], Values]  # for each RNA; NaN where it is undefined
+    score: Formula  # a result that lacks a column that this reads lacks the metric
     short: str = "score"  # its unit in a sentence or on an axis
     truth: Truth = "pairs"
     range: tuple[float, float] = (0, 1)
     lower_is_better: bool = False
     family_mean: bool = False  # a result also stores its mean over families
     required: bool = False  # a result that has its measure and lacks it was edited
-    # For a metric whose bases are pooled: each family's score, from the RNAs that a mask picks and their dense codes.
-    pooled: Callable[[Evidence, Mask, Integers], Values] | None = None
+    # For a metric whose bases are pooled: each family's score, from some RNAs and their dense codes.
+    pooled: Callable[[Evidence, Which, Integers], Values] | None = None
 
     def key(self, unit: Unit, *, has_families: bool) -> str:
         """Its name among a result's `metrics`. A pooled metric's plain name is the mean over its pools."""
@@ -91,168 +93,142 @@ class Metric:
         return ~np.isnan(values) | (unit == "family" and self.pooled is not None)
 
 
-def _from_counts(name: str, title: str, definition: str, **more: Any) -> Metric:
+def _of_pairs(name: str, title: str, definition: str, **more: Any) -> Metric:
     more |= {"family_mean": True, "short": "F1"} if name in SCORINGS_OF["pairs"].values() else {}
-    return Metric(name, title, definition, "correct", lambda known: known.pair_scores[name], required=True, **more)
+    return Metric(name, title, definition, lambda known: known.pair_scores[name], required=True, **more)
 
 
-def _share(name: str, title: str, definition: str, part: str, whole: str, **more: Any) -> Metric:
-    return Metric(name, title, definition, part, lambda known: _where_defined(known[part], known[whole]), **more)
+METRICS = [
+    _of_pairs("bp_f1", "Exact F1", "The harmonic mean of precision and recall over base pairs."),
+    _of_pairs("bp_precision", "Precision", "The share of predicted pairs that are in the reference."),
+    _of_pairs("bp_recall", "Recall", "The share of reference pairs that were predicted."),
+    _of_pairs("bp_mcc", "MCC", "Matthews' correlation, with every i < j as the population.", range=(-1, 1)),
+    _of_pairs("bp_f1_slip", "Slip F1", "F1 where (i, j) also matches (i ± 1, j) and (i, j ± 1)."),
+    _of_pairs("bp_precision_slip", "Slip precision", "The share of predicted pairs with a match within one slip."),
+    _of_pairs("bp_recall_slip", "Slip recall", "The share of reference pairs with a match within one slip."),
+    _of_pairs("bp_f1_canonical", "Canonical F1", "F1 against the reference's AU, GC and GU pairs alone."),
+]
 
 
-def _as_measured(name: str, title: str, definition: str) -> Metric:
-    return Metric(name, title, definition, name, lambda known: known[name], required=True)
+def _metric(name: str, title: str, **more: Any) -> Callable[[Formula], None]:
+    """Adds a formula to METRICS. Its docstring is the definition that readers see."""
+    return lambda formula: METRICS.append(Metric(name, title, " ".join(str(formula.__doc__).split()), formula, **more))
 
 
-def _where_defined(part: Integers, whole: Integers) -> Values:
+def _share(part: Integers, whole: Integers) -> Values:
     return np.where(whole > 0, ratio(part, whole), np.nan)
 
 
+@_metric("bp_f1_lenient", "Lenient F1", short="F1", family_mean=True)
+def _lenient_f1(known: Evidence) -> Values:
+    """F1 without the compatible wrong pairs, which join two unpaired bases and cross no reference pair."""
+    pairs = known["reference"] + known["predicted"] - known["compatible"]
+    return np.where(pairs == 0, known["answered"], ratio(2 * known["correct"], pairs))
+
+
+@_metric("helix_f1", "Helix F1", short="F1", family_mean=True)
 def _helix_f1(known: Evidence) -> Values:
+    """F1 over runs of two or more stacked pairs. One is found when the other structure has at least half its pairs."""
     true, guessed = known["helices"], known["predicted_helices"]
     recall, precision = ratio(known["helices_found"], true), ratio(known["predicted_helices_found"], guessed)
-    f1: Values = np.where(true + guessed == 0, 1, ratio(2 * precision * recall, precision + recall))
-    return f1 * known["answered"]
+    return np.where(true + guessed == 0, known["answered"], ratio(2 * precision * recall, precision + recall))
 
 
-def _lenient_f1(known: Evidence) -> Values:
-    pairs = known["reference"] + known["predicted"] - known["compatible"]
-    f1: Values = np.where(pairs == 0, 1, ratio(2 * known["correct"], pairs))
-    return f1 * known["answered"]
+@_metric("wrong_compatible", "Wrong, compatible", lower_is_better=True)
+def _compatible(known: Evidence) -> Values:
+    """The share of predicted pairs that join two unpaired bases and cross no reference pair."""
+    return _share(known["compatible"], known["predicted"])
 
 
+@_metric("wrong_slipped", "Wrong, slipped", lower_is_better=True)
+def _slipped(known: Evidence) -> Values:
+    """The share of predicted pairs that miss a reference pair by one base."""
+    return _share(known["slipped_predicted"], known["predicted"])
+
+
+@_metric("wrong_conflicting", "Wrong, conflicting", lower_is_better=True)
 def _conflicting(known: Evidence) -> Values:
+    """The share of predicted pairs that are wrong, and neither compatible nor slipped."""
     wrong = known["predicted"] - known["correct"]
-    return _where_defined(wrong - known["compatible"] - known["slipped_predicted"], known["predicted"])
+    return _share(wrong - known["compatible"] - known["slipped_predicted"], known["predicted"])
 
 
+@_metric("hairpin_recall", "Hairpin recall")
+def _hairpins(known: Evidence) -> Values:
+    """The share of hairpins whose closing pair is predicted, with the loop left unpaired."""
+    return _share(known["hairpins_found"], known["hairpins"])
+
+
+@_metric("internal_loop_recall", "Internal loop recall")
+def _internal_loops(known: Evidence) -> Values:
+    """The share of internal loops and bulges whose two closing pairs are predicted, with the loop left unpaired."""
+    return _share(known["internal_loops_found"], known["internal_loops"])
+
+
+@_metric("multiloop_recall", "Multiloop recall")
+def _multiloops(known: Evidence) -> Values:
+    """The share of multiloops whose closing pairs are all predicted, with the loop left unpaired."""
+    return _share(known["multiloops_found"], known["multiloops"])
+
+
+@_metric("bp_recall_pseudoknot", "Recall within pseudoknots", required=True)
+def _knotted_recall(known: Evidence) -> Values:
+    """Recall of the reference pairs that cross another. A nested structure can find one side of each pseudoknot."""
+    return _share(known["knotted_correct"], known["knotted"])
+
+
+@_metric("bp_recall_crossing", "Pseudoknot recall")
+def _crossing_recall(known: Evidence) -> Values:
+    """The share of crossing reference pairs that were found together with a pair that they cross.
+
+    A nested structure scores 0.
+    """
+    return _share(known["crossing_correct"], known["knotted"])
+
+
+@_metric("bp_precision_crossing", "Pseudoknot precision")
+def _crossing_precision(known: Evidence) -> Values:
+    """The share of crossing predicted pairs that are correct, and cross another correct pair."""
+    return _share(known["crossing_correct"], known["knotted_predicted"])
+
+
+@_metric("bp_f1_crossing", "F1 of crossing pairs", short="F1")
+def _crossing_f1(known: Evidence) -> Values:
+    """F1 over the pairs that cross another. One is correct only together with a correct pair that it crosses."""
+    return _share(2 * known["crossing_correct"], known["knotted"] + known["knotted_predicted"])
+
+
+@_metric("shadow_auc", "Shadow AUC", required=True)
+def _shadow_auc(known: Evidence) -> Values:
+    """ROC AUC of the probability that a base is paired."""
+    return known["shadow_auc"]
+
+
+@_metric("bp_average_precision", "Average precision", required=True)
+def _average_precision(known: Evidence) -> Values:
+    """Of the pair probabilities, over all cells with j − i > 3."""
+    return known["bp_average_precision"]
+
+
+@_metric(
+    "reactivity_r",
+    "Reactivity correlation",
+    short="r",
+    truth="reactivity",
+    range=(-1, 1),
+    family_mean=True,
+    pooled=reactivity.pooled_correlation,
+)
 def _correlation(known: Evidence) -> Values:
+    """Pearson's correlation of measured reactivities with the probability that a base is unpaired.
+
+    The bases of a family, such as one round of an experiment, are pooled.
+    Those with no prediction get the mean of the others’.
+    """
     own = reactivity.correlation(np.array([known[name] for name in reactivity.SUMS], dtype=np.float64))
     return np.where(known["answered"], own, 0)
 
 
-METRICS = [
-    _from_counts("bp_f1", "Exact F1", "The harmonic mean of precision and recall over base pairs."),
-    _from_counts("bp_precision", "Precision", "The share of predicted pairs that are in the reference."),
-    _from_counts("bp_recall", "Recall", "The share of reference pairs that were predicted."),
-    _from_counts("bp_mcc", "MCC", "Matthews' correlation, with every i < j as the population.", range=(-1, 1)),
-    _from_counts("bp_f1_slip", "Slip F1", "F1 where (i, j) also matches (i ± 1, j) and (i, j ± 1)."),
-    _from_counts("bp_precision_slip", "Slip precision", "The share of predicted pairs with a match within one slip."),
-    _from_counts("bp_recall_slip", "Slip recall", "The share of reference pairs with a match within one slip."),
-    _from_counts("bp_f1_canonical", "Canonical F1", "F1 against the reference's AU, GC and GU pairs alone."),
-    Metric(
-        "bp_f1_lenient",
-        "Lenient F1",
-        "F1 without the compatible wrong pairs, which join two unpaired bases and cross no reference pair.",
-        "compatible",
-        _lenient_f1,
-        short="F1",
-        family_mean=True,
-    ),
-    Metric(
-        "helix_f1",
-        "Helix F1",
-        "F1 over runs of two or more stacked pairs. One is found when the other structure has at least half its pairs.",
-        "helices",
-        _helix_f1,
-        short="F1",
-        family_mean=True,
-    ),
-    _share(
-        "wrong_compatible",
-        "Wrong, compatible",
-        "The share of predicted pairs that join two unpaired bases and cross no reference pair.",
-        "compatible",
-        "predicted",
-        lower_is_better=True,
-    ),
-    _share(
-        "wrong_slipped",
-        "Wrong, slipped",
-        "The share of predicted pairs that miss a reference pair by one base.",
-        "slipped_predicted",
-        "predicted",
-        lower_is_better=True,
-    ),
-    Metric(
-        "wrong_conflicting",
-        "Wrong, conflicting",
-        "The share of predicted pairs that are wrong, and neither compatible nor slipped.",
-        "compatible",
-        _conflicting,
-        lower_is_better=True,
-    ),
-    _share(
-        "hairpin_recall",
-        "Hairpin recall",
-        "The share of hairpins whose closing pair is predicted, with the loop left unpaired.",
-        "hairpins_found",
-        "hairpins",
-    ),
-    _share(
-        "internal_loop_recall",
-        "Internal loop recall",
-        "The share of internal loops and bulges whose two closing pairs are predicted, with the loop left unpaired.",
-        "internal_loops_found",
-        "internal_loops",
-    ),
-    _share(
-        "multiloop_recall",
-        "Multiloop recall",
-        "The share of multiloops whose closing pairs are all predicted, with the loop left unpaired.",
-        "multiloops_found",
-        "multiloops",
-    ),
-    _share(
-        "bp_recall_pseudoknot",
-        "Recall within pseudoknots",
-        "Recall of the reference pairs that cross another. A nested structure can find one side of each pseudoknot.",
-        "knotted_correct",
-        "knotted",
-        required=True,
-    ),
-    _share(
-        "bp_recall_crossing",
-        "Pseudoknot recall",
-        "The share of crossing reference pairs that were found together with a pair that they cross. "
-        "A nested structure scores 0.",
-        "crossing_correct",
-        "knotted",
-    ),
-    Metric(
-        "bp_precision_crossing",
-        "Pseudoknot precision",
-        "The share of crossing predicted pairs that are correct, and cross another correct pair.",
-        "knotted_predicted",
-        lambda known: _where_defined(known["crossing_correct"], known["knotted_predicted"]),
-    ),
-    Metric(
-        "bp_f1_crossing",
-        "F1 of crossing pairs",
-        "F1 over the pairs that cross another. One is correct only together with a correct pair that it crosses.",
-        "knotted_predicted",
-        lambda known: _where_defined(2 * known["crossing_correct"], known["knotted"] + known["knotted_predicted"]),
-        short="F1",
-    ),
-    _as_measured("shadow_auc", "Shadow AUC", "ROC AUC of the probability that a base is paired."),
-    _as_measured(
-        "bp_average_precision", "Average precision", "Of the pair probabilities, over all cells with j − i > 3."
-    ),
-    Metric(
-        "reactivity_r",
-        "Reactivity correlation",
-        "Pearson's correlation of measured reactivities with the probability that a base is unpaired. "
-        "The bases of a family, such as one round of an experiment, are pooled. "
-        "Those with no prediction get the mean of the others’.",
-        "sum_xy",
-        _correlation,
-        short="r",
-        truth="reactivity",
-        range=(-1, 1),
-        family_mean=True,
-        pooled=reactivity.pooled_correlation,
-    ),
-]
 _BY_NAME = {metric.name: metric for metric in METRICS}
 
 

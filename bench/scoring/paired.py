@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from bench.scoring.counts import Integers, Values
+from bench.scoring.intervals import family_sums
 from bench.scoring.metrics import Unit
 from bench.scoring.summary import DIGITS
 
@@ -58,10 +59,7 @@ class Mean(NamedTuple):
         n, total = len(scores), float(scores.sum())
         if n < 2:
             return cls(total, np.zeros(0), n, n)
-        if families is None or families.min() == families.max():
-            families = np.arange(n)
-        sizes = np.bincount(families)
-        sums, sizes = np.bincount(families, weights=scores)[sizes > 0], sizes[sizes > 0]
+        sums, sizes = family_sums(scores, np.arange(n) if families is None or not np.ptp(families) else families)
         return cls(total / n, (total - sums) / (n - sizes) - total / n, n, n**2 / float(np.square(sizes).sum()))
 
 
@@ -74,21 +72,14 @@ class _Noise(NamedTuple):
 
 def paired(first: Mean, second: Mean, spreads: Iterable[Spread] = ()) -> Difference:
     """First minus second, on the same RNAs. `spreads` are those that are known of the two."""
-    if first.n < 2:
-        return Difference(round(first.value - second.value, DIGITS), None, None, 1.0, first.n)
-    sampling = _jackknife(first.moves - second.moves, first.effective_families)
-    found = _t_test(first.value - second.value, [sampling, *_between_runs(spreads)])
-    if len(first.moves) == first.n:
-        return Difference(*found, first.n)
-    return Difference(*found, first.n, len(first.moves), first.effective_families)
+    gap = first._replace(value=first.value - second.value, moves=first.moves - second.moves)
+    found, clustered = _t_test(gap.value, [gap], spreads), 0 < len(gap.moves) < gap.n
+    return replace(found, clusters=len(gap.moves), effective_families=gap.effective_families) if clustered else found
 
 
 def unpaired(first: Mean, second: Mean, spreads: Iterable[Spread] = ()) -> Difference:
     """First minus second, on different RNAs. `n` is the second's."""
-    if min(first.n, second.n) < 2:
-        return Difference(round(first.value - second.value, DIGITS), None, None, 1.0, second.n)
-    sampling = [_jackknife(mean.moves, mean.effective_families) for mean in (first, second)]
-    return Difference(*_t_test(first.value - second.value, [*sampling, *_between_runs(spreads)]), second.n)
+    return _t_test(first.value - second.value, [first, second], spreads)
 
 
 def difference(
@@ -98,24 +89,25 @@ def difference(
     return paired(Mean.of(first, families), Mean.of(second, families), spreads)
 
 
-def _jackknife(moves: Values, effective_families: float) -> _Noise:
-    families = len(moves)
-    return _Noise(math.sqrt((families - 1) / families * np.square(moves).sum()), max(1, effective_families - 1))
+def _jackknife(sample: Mean) -> _Noise:
+    families = len(sample.moves)
+    error = math.sqrt((families - 1) / families * np.square(sample.moves).sum())
+    return _Noise(error, max(1, sample.effective_families - 1))
 
 
-def _between_runs(spreads: Iterable[Spread]) -> list[_Noise]:
-    return [_Noise(spread.sd / math.sqrt(spread.runs), spread.measured_on - 1) for spread in spreads]
-
-
-def _t_test(mean: float, sources: Sequence[_Noise]) -> tuple[float, float, float, float]:
-    """The mean, its 95 % interval and p, by Banerjee's rule (1961). With one source it is the plain t-test.
+def _t_test(mean: float, samples: Sequence[Mean], spreads: Iterable[Spread]) -> Difference:
+    """The mean's 95 % interval and p, by Banerjee's rule (1961). With one source it is the plain t-test.
 
     Each source keeps its own t quantile. Pooling their degrees of freedom, as Welch does, trusts an SD from two runs
     most just when it came out too small.
     """
-    mean, sources = round(mean, DIGITS) + 0.0, [one for one in sources if one.error >= 10.0**-DIGITS]
+    mean, n = round(mean, DIGITS) + 0.0, samples[-1].n
+    if any(sample.n < 2 for sample in samples):
+        return Difference(mean, None, None, 1.0, n)
+    between_runs = (_Noise(spread.sd / math.sqrt(spread.runs), spread.measured_on - 1) for spread in spreads)
+    sources = [one for one in (*map(_jackknife, samples), *between_runs) if one.error >= 10.0**-DIGITS]
     if not sources:  # the same difference throughout
-        return mean, mean, mean, 0.0 if mean else 1.0
+        return Difference(mean, mean, mean, 0.0 if mean else 1.0, n)
 
     def half_width(level: float) -> float:
         return math.hypot(*(one.error * stdtrit(one.freedom, level / 2) for one in sources))
@@ -131,7 +123,7 @@ def _t_test(mean: float, sources: Sequence[_Noise]) -> tuple[float, float, float
 
         p = math.exp(brentq(lambda log_p: half_width(math.exp(log_p)) - abs(mean), math.log(_LEAST_P), 0))
     half = half_width(ALPHA)
-    return mean, round(mean - half, DIGITS), round(mean + half, DIGITS), p
+    return Difference(mean, round(mean - half, DIGITS), round(mean + half, DIGITS), p, n)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

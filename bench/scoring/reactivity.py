@@ -5,9 +5,8 @@ Each RNA gives six sums. They add up, so the bases of any group of RNAs can be p
 
 import numpy as np
 
-from bench.scoring.counts import Columns, Integers, Values
+from bench.scoring.counts import Columns, Integers, Values, Which
 from bench.structure import Prediction, Rna
-from bench.structure.pairs import Mask
 
 SUMS = ("scored_bases", "sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")  # x is predicted, and y measured
 UNPREDICTED = ("unpredicted_bases", "unpredicted_y", "unpredicted_yy")  # what an RNA with no prediction gives instead
@@ -37,10 +36,11 @@ def _stored_sum(terms: Values) -> float:
     return float(f"{terms.sum():.{_STORED_DIGITS}g}")
 
 
-def pooled_correlation(known: Columns, among: Mask, codes: Integers) -> Values:
+def pooled_correlation(known: Columns, among: Which, codes: Integers) -> Values:
     """Each family's, over the bases of its RNAs `among`. A base with no prediction gets the mean of those with one.
 
-    A result that lacks the columns UNPREDICTED was scored by scaling down with the share of RNAs that it predicted.
+    Where those bases were not measured, the columns UNPREDICTED are absent and nothing can be filled in. Each such RNA
+    then counts as 0: r is scaled by the share of RNAs that were predicted.
     """
     totals = np.array([np.bincount(codes, known[name][among]) for name in POOLED if name in known], dtype=np.float64)
     (n, x, y, xx, yy, xy), (answered, *missing) = totals[: len(SUMS)], totals[len(SUMS) :]

@@ -1,16 +1,15 @@
 """A model's metrics on a set of RNAs, each with its intervals. With several runs, each score is their mean."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bench.scoring import intervals
-from bench.scoring.counts import Integers, Values
+from bench.scoring.counts import Integers, Values, Which
 from bench.scoring.metrics import METRICS, Evidence, Metric, Unit, ratio
 from bench.structure.pairs import Mask
 
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DIGITS = 12  # beyond this, sums differ between processors
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -35,38 +36,21 @@ def rounded(value: float, digits: int = DIGITS) -> float | None:
     return None if np.isnan(value) else round(float(value), digits)
 
 
-def estimates_of(rows: Values, predicted: Iterable[Values], codes: Integers | None, least: float) -> list[Estimate]:
-    """Each row's mean: of RNAs in the families `codes`, or with None of families, whose scores go down to `least`.
-
-    `predicted` has each row again, without the RNAs that have no prediction.
-    """
-    if codes is None:
-        bounds = np.hstack([intervals.across_families_interval(rows, least), np.full((len(rows), 2), np.nan)])
-    else:
-        by_rna, unrelated = intervals.bootstrap_interval(rows), 1 < len(codes) == len(set(codes.tolist()))
-        bounds = np.hstack([by_rna, by_rna if unrelated else intervals.whole_family_interval(rows, codes)])
-    found = []
-    for row, ends, answered in zip(rows, bounds, predicted, strict=True):
-        low, high, family_low, family_high = map(rounded, ends)
-        value, alone = round(float(row.mean()), DIGITS), rounded(answered.mean()) if len(answered) else None
-        found.append(Estimate(value, low, high, len(row), family_low, family_high, alone))
-    return found
-
-
 @dataclass(frozen=True)
 class Scores:
     """One or more runs of a model on the same RNAs."""
 
     runs: Sequence[Evidence]
     families: Sequence[str | None]
+    _by_rna: dict[Metric, Values | None] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def codes(self) -> Integers:
-        return intervals.family_codes(self.families)
+        return intervals.family_codes(tuple(self.families))
 
     @cached_property
     def has_families(self) -> bool:
-        return any(family is not None for family in self.families)
+        return any(self.families)
 
     @cached_property
     def answered(self) -> Mask:
@@ -74,60 +58,48 @@ class Scores:
         answered: Mask = np.all([run["answered"] for run in self.runs], axis=0)
         return answered
 
-    def among(self, kept: Mask | NDArray[np.intp]) -> "Scores":
+    def among(self, kept: Which) -> "Scores":
         """On some of the RNAs."""
         runs = [Evidence({name: column[kept] for name, column in run.items()}) for run in self.runs]
         return Scores(runs, np.array(self.families, dtype=object)[kept].tolist())
 
     def by_rna(self, metric: Metric) -> Values | None:
         """NaN where it is undefined. None if its measure was never taken."""
-        if any(metric.needs not in run for run in self.runs):
-            return None
-        values = np.array([metric.score(run) for run in self.runs], dtype=np.float64)
-        if len(values) == 1:
-            return values.ravel()
-        defined = (~np.isnan(values)).sum(axis=0)
-        return np.where(defined > 0, ratio(np.nansum(values, axis=0), defined), np.nan)
+        if metric not in self._by_rna:
+            try:
+                self._by_rna[metric] = _mean_of_runs([metric.score(run) for run in self.runs])
+            except KeyError:
+                self._by_rna[metric] = None
+        return self._by_rna[metric]
 
-    def by_family(self, metric: Metric, codes: Integers, among: Mask) -> Values:
-        """The score of each family that has an RNA in `among`, in order of code. The metric must be known."""
-        if metric.pooled:
-            dense = np.unique(codes[among], return_inverse=True)[1]
-            pooled: Values = np.mean([metric.pooled(run, among, dense) for run in self.runs], axis=0)
-            return pooled
+    def counted(self, metric: Metric, unit: Unit) -> Mask:
+        """The RNAs that its mean is over."""
+        values = self.by_rna(metric)
+        return np.zeros(len(self.families), bool) if values is None else metric.counted(values, unit)
+
+    def by_family(self, metric: Metric, codes: Integers, among: Which) -> Values:
+        """The score of each family that has an RNA in `among`, in order of code."""
+        if not metric.pooled:
+            return intervals.family_means(self.units(metric, "rna", among), codes[among])
+        dense = np.unique(codes[among], return_inverse=True)[1]
+        return _mean_of_runs([metric.pooled(run, among, dense) for run in self.runs])
+
+    def units(self, metric: Metric, unit: Unit, among: Which) -> Values:
+        """What a mean averages: the scores of the RNAs `among`, or of their families. The metric must be known."""
         values = self.by_rna(metric)
         assert values is not None
-        means: Values = intervals.family_means(values[None, among], codes[among])[0]
-        return means
+        return values[among] if unit == "rna" else self.by_family(metric, self.codes, among)
 
     def mean(self, metric: Metric, unit: Unit) -> float | None:
         """An estimate's value, without the cost of its intervals."""
-        values = self.by_rna(metric)
-        if values is None or not (defined := metric.counted(values, unit)).any():
-            return None
-        return rounded(self._units(metric, values, unit, defined).mean())
+        counted = self.counted(metric, unit)
+        return rounded(self.units(metric, unit, counted).mean()) if counted.any() else None
 
     def run_means(self, metric: Metric, unit: Unit) -> list[float | None]:
         return [Scores([run], self.families).mean(metric, unit) for run in self.runs]
 
-    def _units(self, metric: Metric, values: Values, unit: Unit, among: Mask) -> Values:
-        return values[among] if unit == "rna" else self.by_family(metric, self.codes, among)
-
-    def estimates(self, metrics: Collection[Metric], unit: Unit) -> dict[Metric, Estimate]:
-        """Of those that are defined on some RNA. Metrics that are defined on the same RNAs share their resamples."""
-        sharing: defaultdict[tuple[bytes, float], dict[Metric, Values]] = defaultdict(dict)
-        for metric in metrics:
-            values = self.by_rna(metric)
-            if values is not None and (defined := metric.counted(values, unit)).any():
-                sharing[defined.tobytes(), metric.range[0]][metric] = values
-        found: dict[Metric, Estimate] = {}
-        for (flags, least), group in sharing.items():
-            defined = np.frombuffer(flags, bool)
-            rows = np.array([self._units(*one, unit, defined) for one in group.items()])
-            predicted = (self._units(*one, unit, defined & self.answered) for one in group.items())
-            codes = self.codes[defined] if unit == "rna" else None
-            found |= zip(group, estimates_of(rows, predicted, codes, least), strict=True)
-        return found
+    def estimates(self, metrics: Iterable[Metric], unit: Unit) -> dict[Metric, Estimate]:
+        return estimates({metric: (self, metric, unit) for metric in metrics})
 
     def stored_means(self) -> dict[str, tuple[Metric, Unit]]:
         """The means that a result holds, where they are known, by their key in its `metrics`."""
@@ -136,10 +108,7 @@ class Scores:
         return {metric.key(unit, has_families=self.has_families): (metric, unit) for metric, unit in means}
 
     def summary(self, metrics: Collection[Metric] = METRICS) -> dict[str, Estimate]:
-        means = {key: mean for key, mean in self.stored_means().items() if mean[0] in metrics}
-        units: tuple[Unit, ...] = "rna", "family"
-        found = {unit: self.estimates([one for one, its in means.values() if its == unit], unit) for unit in units}
-        return {key: found[unit][metric] for key, (metric, unit) in means.items() if metric in found[unit]}
+        return estimates({key: (self, *mean) for key, mean in self.stored_means().items() if mean[0] in metrics})
 
     def frame(self, ids: Sequence[str]) -> "pd.DataFrame":
         """A row for each RNA, and a column for each metric that is known."""
@@ -148,3 +117,37 @@ class Scores:
         about = {"family": self.families, "length": self.runs[0]["length"], "answered": self.answered}
         known = {metric.name: values for metric in METRICS if (values := self.by_rna(metric)) is not None}
         return pd.DataFrame(about | known, index=pd.Index(ids, name="id"))
+
+
+def _mean_of_runs(runs: Sequence[Values]) -> Values:
+    """Of those in which a score is defined."""
+    if len(runs) == 1:
+        return runs[0]
+    defined = (~np.isnan(runs)).sum(axis=0)
+    return np.where(defined > 0, ratio(np.nansum(runs, axis=0), defined), np.nan)
+
+
+def estimates(wanted: Mapping[Key, tuple[Scores, Metric, Unit]]) -> dict[Key, Estimate]:
+    """Of those that are defined on some RNA. One bootstrap serves all that are over the same families."""
+    alike: defaultdict[tuple[bytes, Unit, float], dict[Key, Values]] = defaultdict(dict)
+    over_predicted = {}
+    for key, (scores, metric, unit) in wanted.items():
+        if (counted := scores.counted(metric, unit)).any():
+            alike[scores.codes[counted].tobytes(), unit, metric.range[0]][key] = scores.units(metric, unit, counted)
+            predicted = scores.units(metric, unit, counted & scores.answered)
+            over_predicted[key] = rounded(predicted.mean()) if len(predicted) else None
+    found = {}
+    for (codes, unit, least), rows in alike.items():
+        bounds = _bounds(np.array(list(rows.values())), np.frombuffer(codes, np.int64), unit, least)
+        for (key, row), ends in zip(rows.items(), bounds, strict=True):
+            value, (low, high, family_low, family_high) = round(float(row.mean()), DIGITS), map(rounded, ends)
+            found[key] = Estimate(value, low, high, len(row), family_low, family_high, over_predicted[key])
+    return {key: found[key] for key in wanted if key in found}
+
+
+def _bounds(rows: Values, codes: Integers, unit: Unit, least: float) -> Values:
+    """Each row's interval, and for a mean over RNAs the one that resamples whole families."""
+    if unit == "family":
+        return np.hstack([intervals.across_families_interval(rows, least), np.full((len(rows), 2), np.nan)])
+    by_rna, unrelated = intervals.bootstrap_interval(rows), 1 < len(codes) == np.count_nonzero(np.bincount(codes))
+    return np.hstack([by_rna, by_rna if unrelated else intervals.whole_family_interval(rows, codes)])

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bench.tables.columns import Column as Column
 from bench.tables.latex import as_latex
 from bench.tables.plain import as_csv, as_json, as_markdown
+from bench.tables.table import Column as Column
 from bench.tables.table import Rendering
 from bench.tables.table import Table as Table
 

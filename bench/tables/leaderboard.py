@@ -1,57 +1,56 @@
-"""A task's leaderboard."""
+"""A task's leaderboard. Its row holds all that is known of a result, so other tables pick their columns from it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bench.analysis.board import Board
-from bench.analysis.ranking import LEAGUES, league
-from bench.analysis.views import View
+from bench.analysis.board import Board, remembered
+from bench.analysis.exposure import fold_sizes, unsearched
+from bench.analysis.views import LEAGUES, View, league
 from bench.results.schema import Result
 from bench.tables.axis import Axis
-from bench.tables.columns import Column
-from bench.tables.cost import cost_columns, cost_notes, cost_record
-from bench.tables.table import Table
-from bench.wording import ranks, training
-from bench.wording.notes import board_notes, mean_explained, roles_explained, unpredicted_explained
-from bench.wording.numbers import interval, number
+from bench.tables.table import Column, Table, TableRow
+from bench.wording import notes, training
+from bench.wording.numbers import ABSENT, interval, listing, number, rough
 
-BY_LEAGUE: dict[str, Any] = {"group": "league", "group_titles": ranks.LEAGUES}  # a Table's options
+TIE = " (tied)"
+BY_LEAGUE: dict[str, Any] = {"group": "league", "group_titles": notes.LEAGUE_HEADINGS}  # a Table's options
 MODEL = Column("model", "Model", "model", title="title", tag="role", note="notes", carries=("protocol",))
 RANK = Column("rank", "Rank", "count", ascending=True, term="rank", carries=("tied",), note="moved", label="rank label")
 TRAINED_ON = Column("training_set", "Trained on", term="training-set", carries=("trained_on", "trained_on_most"))
 LEAKED = Column("leaked", "Leaked", "count", ascending=True, term="leaked", mark="leak_mark", label="leaked label")
+_COVERAGE = Column("predicted_rnas", "Coverage", "count", term="coverage", note="coverage_note", label="coverage label")
+PARAMETERS = Column("parameter_count", "Parameters", "count", ascending=True, optional=True, label="parameters label")
+TIME = Column(
+    "times_rnafold",
+    "Time",
+    "score",
+    subheading="× RNAfold’s",
+    ascending=True,
+    optional=True,
+    carries=("seconds", "peak_megabytes", "stopped"),
+    note="cost_note",
+    label="time label",
+)
+TYPICAL_LENGTH = 300  # nt, at which a table gives the cost
 
 
 def in_order(board: Board, view: View) -> list[Result]:
     """The listed results by league, then by score. The unranked end their league."""
-    ranked = list(board.ranking(view))
 
-    def position(result: Result) -> tuple[int, int, bool, float]:
-        rank = ranked.index(result.model.name) if board.place(result, view) else len(ranked)
-        return LEAGUES.index(league(result)), rank, result.partial, -(board.score(result, view) or 0)
+    def position(result: Result) -> tuple[int, float, bool, float]:
+        rank = place.rank if (place := board.place(result, view)) else math.inf
+        return LEAGUES.index(league(result)), rank, result.partial, 0 if place else -(board.score(result, view) or 0)
 
     return sorted(board.listed, key=position)
 
 
-def model_record(result: Result, notes: Sequence[str] = ()) -> dict[str, Any]:
+def model_record(result: Result, remarks: Sequence[str] = ()) -> dict[str, Any]:
     """What `MODEL` and a table grouped by league read."""
     model = result.model
     record = {"league": league(result), "protocol": model.protocol, "model": model.name, "title": model.label}
-    return record | {"role": model.role, "notes": "; ".join(notes)}
-
-
-def rank_record(board: Board, result: Result, view: View) -> dict[str, Any]:
-    place, usual = board.place(result, view), board.place(result, board.headline)
-    if place is None:
-        return {"rank": None, "tied": False}
-    gained = usual.rank - place.rank if usual else 0
-    return {
-        "rank": place.rank,
-        "tied": place.tied,
-        "rank label": ranks.rank_label(place),
-        "moved": f"{'up' if gained > 0 else 'down'} {abs(gained)}" if gained else None,
-    }
+    return record | {"role": model.role, "notes": "; ".join(remarks)}
 
 
 def score_column(view: View, heading: str = "", **options: Any) -> Column:
@@ -61,15 +60,14 @@ def score_column(view: View, heading: str = "", **options: Any) -> Column:
 
 
 def score_record(board: Board, result: Result, view: View) -> dict[str, Any]:
-    estimate = board.estimate(result, view)
-    score = estimate and (estimate.value, estimate.ci_low, estimate.ci_high)
-    record = dict(zip((view.field, "ci_low", "ci_high"), score or (None,) * 3, strict=True))
-    spread = board.own_spread(result, view)
+    estimate, spread = board.estimate(result, view), board.own_spread(result, view)
+    score = (estimate.value, estimate.ci_low, estimate.ci_high) if estimate else (None,) * 3
+    record = dict(zip((view.field, "ci_low", "ci_high"), score, strict=True))
     return record | {"sd": spread and spread.sd, "runs": spread.runs if spread else 1}
 
 
 def columns_beside(board: Board) -> list[Column]:
-    """For `record_beside`: what a task of pseudoknots is about, and what ranks the dependency maps."""
+    """The scores beside the headline: what a task of pseudoknots is about, and what ranks the dependency maps."""
     views = [board.ranked_by(result, board.headline) for result in board.listed]
     views += [View("bp_f1_crossing", "rna")] if board.task.speaks_for == "pseudoknots" else []
     return [
@@ -78,96 +76,102 @@ def columns_beside(board: Board) -> list[Column]:
     ]
 
 
-def record_beside(board: Board, result: Result, view: View, columns: Sequence[Column]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for column in columns:
-        estimate = board.estimate(result, replace(view, scoring=column.key))
-        record |= column.of(estimate.value, estimate.ci_low, estimate.ci_high) if estimate else {}
-    return record
+@remembered
+def cost_record(board: Board, result: Result) -> dict[str, Any]:
+    """What `PARAMETERS` and `TIME` read."""
+    count, cost = result.model.parameter_count, board.cost(result)
+    in_millions = f"{rough(count / 1e6)} M" if count and count >= 1e6 else None
+    record = {"parameter_count": count, "parameters label": in_millions, "stopped": cost and cost.stopped}
+    if cost is None or TYPICAL_LENGTH not in cost.lengths:
+        return record | {"cost_note": cost and "stopped"}
+    at = cost.lengths.index(TYPICAL_LENGTH)
+    times, seconds, megabytes = cost.times_rnafold[at], cost.seconds[at], cost.peak_megabytes[at]
+    measured = {"times_rnafold": times, "seconds": seconds, "peak_megabytes": megabytes}
+    return record | measured | {"time label": rough(times), "cost_note": f"{rough(seconds)} s, {rough(megabytes)} MB"}
 
 
-def training_record(board: Board, result: Result) -> dict[str, Any]:
-    """What `TRAINED_ON` and `LEAKED` read."""
-    sizes, leaked = training.training_sizes(result), board.exposure(result).leaked
+def cost_notes(rows: Sequence[TableRow]) -> list[str]:
+    """Empty if no row has a time. Why a timing stopped is too long for its cell."""
+    meaning = (
+        f"Time is processor time for a random RNA of {TYPICAL_LENGTH} nt, on one thread and without start-up, "
+        "over RNAfold’s in the same run. The memory is the peak."
+    )
+    stopped = listing([f"{row['title']} ({row['stopped']})" for row in rows if row["stopped"]])
+    return [meaning] * any(row[TIME.note] for row in rows) + [f"Timing was stopped for {stopped}."] * bool(stopped)
+
+
+@remembered
+def _about(board: Board, result: Result) -> dict[str, Any]:
+    """The part of a row that is the same in every view."""
+    exposure, sizes, trained_on = board.exposure(result), fold_sizes(result), training.training_set(result)
+    if not sizes and result.leakage and not (result.leakage.searched and unsearched(result)):
+        sizes = [result.leakage.training_size]
+    if exposure.leaked is None:
+        leaked = "some" if exposure.overlap else "unknown" if trained_on else ABSENT
+    else:
+        leaked = f"{len(exposure.leaked):,}{' or more' if exposure.overlap else ''}"
     return {
+        **model_record(result, notes.board_notes(board, result)),
+        **cost_record(board, result),
+        "task": board.name,
         "trained_on": min(sizes, default=None),
         "trained_on_most": max(sizes, default=None),
-        "training_set": training.training_set(result),
-        "leaked": None if leaked is None else len(leaked),
-        "leaked label": training.leak_count(board, result),
+        "training_set": trained_on,
+        "leaked": exposure.leaked_count,
+        "leaked label": leaked,
         "leak_mark": training.mark(board, result) or None,
+        "predicted_rnas": int(board.answered(result).sum()),
     }
+
+
+def row_of(board: Board, result: Result, view: View, beside: Sequence[Column] = ()) -> dict[str, Any]:
+    """`beside` is what `columns_beside` gave, if the table has those."""
+    row: dict[str, Any] = _about(board, result) | score_record(board, result, view) | {"rank": None, "tied": False}
+    for column in beside:
+        row |= column.of(board.estimate(result, replace(view, scoring=column.key)))
+    if place := board.place(result, view):
+        gained = usual.rank - place.rank if (usual := board.place(result, board.headline)) else 0
+        row |= {"rank": place.rank, "of": place.of, "tied": place.tied, "rank label": f"{place.rank}{TIE * place.tied}"}
+        row["moved"] = f"{'up' if gained > 0 else 'down'} {abs(gained)}" if gained else None
+    if estimate := board.estimate(result, view):
+        low, high, some = estimate.family_ci_low, estimate.family_ci_high, row["predicted_rnas"] < len(board.ids)
+        row |= {"n": estimate.n, "family_ci_low": low, "family_ci_high": high, "by family": interval(low, high)}
+        row[f"{view.field}_where_predicted"] = estimate.over_predicted
+        row["coverage label"] = f"{row['predicted_rnas']:,} of {len(board.ids):,}" if some else "all"
+        row["coverage_note"] = f"{view.metric.short} {number(estimate.over_predicted)} on those" if some else None
+    return row
 
 
 def table_notes(board: Board, view: View) -> list[str]:
     """What the words on a leaderboard mean."""
-    notes = [mean_explained(view), ranks.RANKING, *ranks.few_families(board, view), training.LEAKED_MEANING]
-    return notes + ([training.MARK_NOTE] if any(training.mark(board, result) for result in board.listed) else [])
-
-
-def _coverage_record(board: Board, result: Result, view: View) -> dict[str, Any]:
-    estimate, predicted = board.estimate(result, view), int(board.answered(result).sum())
-    if estimate is None:
-        return {"predicted_rnas": predicted}
-    everywhere = predicted == len(board.ids)
-    return {
-        "n": estimate.n,
-        "family_ci_low": estimate.family_ci_low,
-        "family_ci_high": estimate.family_ci_high,
-        "by family": interval(estimate.family_ci_low, estimate.family_ci_high),
-        "predicted_rnas": predicted,
-        f"{view.field}_where_predicted": estimate.over_predicted,
-        "coverage label": "all" if everywhere else f"{predicted:,} of {len(board.ids):,}",
-        "coverage_note": None if everywhere else f"{view.metric.short} {number(estimate.over_predicted)} on those",
-    }
+    found = [notes.mean_explained(view), notes.RANKING, *notes.few_families(board, view), training.LEAKED_MEANING]
+    return found + [training.MARK_NOTE] * any(training.mark(board, result) for result in board.listed)
 
 
 def score_axis(board: Board, view: View) -> Axis:
     """It holds every listed interval, and marks the floor and the baseline."""
-    estimates = {one.model.name: estimate for one in board.listed if (estimate := board.estimate(one, view))}
-    marked = {role: board.with_role(role) for role in ("floor", "baseline")}
-    marks = {
-        role: estimates[one.model.name].value for role, one in marked.items() if one and one.model.name in estimates
-    }
-    return Axis.around([end for one in estimates.values() for end in (one.value, one.ci_low, one.ci_high)], marks)
+    estimates = filter(None, (board.estimate(result, view) for result in board.listed))
+    marked = {role: board.estimate(one, view) for role in ("floor", "baseline") if (one := board.with_role(role))}
+    marks = {role: estimate.value for role, estimate in marked.items() if estimate}
+    return Axis.around([end for one in estimates for end in (one.value, one.ci_low, one.ci_high)], marks)
 
 
 def leaderboard(board: Board, view: View, subject: str = "") -> Table:
     """`subject` opens the caption in place of the task's title."""
     beside = columns_beside(board)
-    records = [
-        model_record(result, board_notes(board, result))
-        | rank_record(board, result, view)
-        | score_record(board, result, view)
-        | record_beside(board, result, view, beside)
-        | _coverage_record(board, result, view)
-        | training_record(board, result)
-        | cost_record(board, result)
-        for result in in_order(board, view)
-    ]
+    rows = [row_of(board, result, view, beside) for result in in_order(board, view)]
     score = score_column(view, carries=("n",), axis=score_axis(board, view))
-    columns = [RANK, replace(MODEL, mark=LEAKED.mark), score, *beside]  # † by the name, where a phone shows it
+    columns = [RANK, replace(MODEL, mark=LEAKED.mark), score, *beside]  # a phone shows † by the name
     if view.unit == "rna" and board.has_families:
         heading, high = board.reworded("Interval by family"), ("family_ci_high",)
         columns.append(Column("family_ci_low", heading, "score", term="interval", carries=high, label="by family"))
-    coverage = Column(
-        "predicted_rnas",
-        "Coverage",
-        "count",
-        term="coverage",
-        carries=(f"{view.field}_where_predicted",),
-        note="coverage_note",
-        label="coverage label",
+    coverage = replace(_COVERAGE, carries=(f"{view.field}_where_predicted",))
+    columns += [TRAINED_ON, replace(LEAKED, mark=""), coverage, PARAMETERS, TIME]
+    key = table_notes(board, view) + notes.roles_explained(board.listed) + cost_notes(rows)
+    key += [f"“Up” and “down” give a rank’s move from the headline ({board.headline.label})."] * (
+        view != board.headline
     )
-    notes = [*table_notes(board, view), *roles_explained(board.listed), *cost_notes(records)]
-    if view != board.headline:
-        notes.append(f"“Up” and “down” give a rank’s move from the headline ({board.headline.label}).")
-    if any(map(board.unanswered, board.listed)):
-        notes.append(unpredicted_explained(view))
+    key += [notes.unpredicted_explained(view)] * any(map(board.unanswered, board.listed))
     return Table.of(
-        records,
-        [*columns, TRAINED_ON, replace(LEAKED, mark=""), coverage, *cost_columns(records)],
-        f"{subject or board.label}: {view.label}, with 95 % intervals",
-        notes=notes,
-        **BY_LEAGUE,
+        rows, columns, f"{subject or board.label}: {view.label}, with 95 % intervals", notes=key, **BY_LEAGUE
     )

@@ -7,11 +7,9 @@ from typing import Any
 from bench.analysis.board import Board
 from bench.results.records import Cost
 from bench.results.schema import Result
-from bench.tables.columns import Column
-from bench.tables.leaderboard import LEAKED, score_column, score_record, training_record
-from bench.tables.table import Table
-from bench.wording import ranks
-from bench.wording.notes import board_notes
+from bench.tables.leaderboard import LEAKED, RANK, TIE, TRAINED_ON, row_of, score_column
+from bench.tables.table import Column, Table
+from bench.wording.notes import RANKING
 from bench.wording.numbers import rough
 from bench.wording.training import MARK_NOTE
 
@@ -30,39 +28,29 @@ _TRAINING = [
 ]
 
 
-def _rank(board: Board, result: Result) -> dict[str, Any]:
-    if (place := board.place(result, board.headline)) is None:
-        return {}
-    label = f"{place.rank} of {place.of}{f' {ranks.TIE}' if place.tied else ''}"
-    return {"rank": place.rank, "tied": place.tied, "of": place.of, "rank label": label}
-
-
 def by_task(results: Sequence[tuple[Board, Result]], link: Callable[[Board], str]) -> Table:
     """Each task's headline. `score` holds it whatever its metric, and the metric's own key does too."""
     views = {(view := board.ranked_by(one, board.headline)).field: view for board, one in results}
-    records = []
+    rows = []
     for board, result in results:
         view = board.ranked_by(result, board.headline)
-        score = score_record(board, result, view)
-        task = {"task": board.name, "title": board.label, "link": link(board)}
-        about = {"notes": "; ".join(board_notes(board, result)), "score": score[view.field]}
-        mean = {"mean": view.label if len(views) > 1 else view.mean_name}
+        row: dict[str, Any] = row_of(board, result, view) | {"title": board.label, "link": link(board)}
+        row |= {"score": row[view.field], "mean": view.label if len(views) > 1 else view.mean_name}
+        row["rank label"] = row["rank"] and f"{row['rank']} of {row['of']}{TIE * row['tied']}"
         over = board.over_baseline(board.headline).get(result.model.name)
-        tests = _rank(board, result) | (_OVER_BASELINE.of_test(over.difference, over.corrected_p) if over else {})
-        records.append(task | about | score | mean | tests | training_record(board, result))
+        rows.append(row | (_OVER_BASELINE.of_test(over.difference, over.corrected_p) if over else {}))
     only = next(iter(views.values()))
     headline = score_column(only, "Score" if len(views) > 1 else only.metric.title, note="mean")
     columns = [
         Column("task", "Task", title="title", note="notes", link="link"),
         replace(headline, key="score", carries=tuple(views)),
-        Column("rank", "Rank", "count", ascending=True, term="rank", carries=("tied", "of"), label="rank label"),
+        replace(RANK, carries=("tied", "of"), note=""),
         _OVER_BASELINE,
         LEAKED,
-        Column("training_set", "Trained on", term="training-set"),
+        replace(TRAINED_ON, carries=()),
     ]
-    marks = [MARK_NOTE] if any(record["leak_mark"] for record in records) else []
-    notes = [ranks.RANKING, _BY_TASK_NOTE, *marks]
-    return Table.of(records, columns, f"{results[0][1].model.label} on each task", notes=notes)
+    notes = [RANKING, _BY_TASK_NOTE, *[MARK_NOTE] * any(row["leak_mark"] for row in rows)]
+    return Table.of(rows, columns, f"{results[0][1].model.label} on each task", notes=notes)
 
 
 def cost_table(result: Result, cost: Cost) -> Table:

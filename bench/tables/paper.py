@@ -1,35 +1,40 @@
 """The tables of `bench table`: chosen models on chosen tasks, with a caption that stands alone."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 from typing import NoReturn
 
-from bench.analysis.board import Board
+from bench.analysis.board import Board, by_name
 from bench.analysis.breakdowns import KINDS, breakdown
-from bench.analysis.contest import by_name
+from bench.analysis.exposure import training_set_of
 from bench.analysis.series import ALONG, Along
 from bench.analysis.sources import read_boards
-from bench.analysis.views import View
+from bench.analysis.views import LEAGUES, View, league
 from bench.errors import UserError, check_known, located
 from bench.results.schema import Result
 from bench.results.store import Store
 from bench.scoring.metrics import METRICS, SCORINGS_OF, Metric
 from bench.tables.breakdown import breakdown_table
-from bench.tables.cost import cost_columns, cost_notes, cost_record
-from bench.tables.leaderboard import BY_LEAGUE
-from bench.tables.matrix import ModelsByTasks, TaskColumn
-from bench.tables.metrics import calibration_table
-from bench.tables.series import series_table
+from bench.tables.leaderboard import BY_LEAGUE, MODEL, PARAMETERS, TIME, cost_notes
+from bench.tables.matrix import TaskColumn, matrix_rows
 from bench.tables.table import Table
+from bench.tables.task import calibration_table, series_table
 from bench.wording import training
-from bench.wording.notes import mean_explained
+from bench.wording.notes import ONE_STRUCTURE, few_families, mean_explained
 from bench.wording.numbers import listing
 
 CALIBRATION = "calibration"  # asked for as a metric, but it is ten numbers
 
 Shown = Mapping[Board, Sequence[Result]]
 
+_SIGNS = {
+    training.MARK: training.MARK_MEANING,
+    "‡": "Unranked: it is built on the method that made the references.",
+    "§": "Run with non-standard settings.",
+    "‖": f"It {ONE_STRUCTURE}, which lowers a correlation with reactivities.",
+    "¶": "Some RNAs have no prediction, which counts against it.",
+}
 _TESTS = (
     "Tests are two-tailed paired t-tests at 0.05, jackknifed over families and with the spread between training runs "
     "where it is known. They are Holm-corrected over the best model’s tests against the others of its kind shown."
@@ -71,7 +76,7 @@ def chosen_table(
     if not scored:
         _nothing(shown, f"the metric {metric or scoring}; `bench run-all --no-training` adds what it can")
     columns = [TaskColumn(board, view, shown[board]) for board, view in views.items() if tasks or board in scored]
-    return _models_by_tasks(columns, models, cost=cost)
+    return models_by_tasks(columns, models, cost=cost)
 
 
 def _chosen(store: Store, tasks: Sequence[str], models: Sequence[str], *, with_reference: bool) -> Shown:
@@ -82,20 +87,17 @@ def _chosen(store: Store, tasks: Sequence[str], models: Sequence[str], *, with_r
         raise UserError(f"{store.root}: no results; `bench run-all` makes them, and --with-reference adds bench's own")
     if not models:
         return {board: board.listed for board in boards}
-    named = {board: _by_name(board) for board in boards}
+    chosen = {board: [result for name in models for result in _named(board, name)] for board in boards}
     with located(", ".join(tasks) or "the results"):
-        check_known("model", models, {name for its in named.values() for name in its})
-    chosen = {board: [result for name in models for result in its.get(name, [])] for board, its in named.items()}
+        every = [result.model for board in boards for result in board.results]
+        check_known("model", models, {name for model in every for name in (model.name, model.table)})
     return {board: list(by_name(results).values()) for board, results in chosen.items()}
 
 
-def _by_name(board: Board) -> dict[str, list[Result]]:
+def _named(board: Board, name: str) -> list[Result]:
     """The name of a series stands for those of its results that a leaderboard lists."""
-    found = defaultdict(list)
-    for result in board.listed:
-        if result.model.series:
-            found[result.model.series.name].append(result)
-    return found | {result.model.name: [result] for result in board.results}
+    result = by_name(board.results).get(name)
+    return [result] if result else [one for one in board.listed if one.model.table == name]
 
 
 def _nothing(shown: Shown, what: str) -> NoReturn:
@@ -123,10 +125,8 @@ def _views(boards: Sequence[Board], metric: Metric | None, mean: str | None, *, 
 
 def _by_series(shown: Shown, views: Mapping[Board, View], along: Along) -> Table:
     """Every result of each series that has one among those shown."""
-    series = {
-        board: [one for one in board.series if any(board.series_of(result) is one for result in shown[board])]
-        for board in views
-    }
+    names = {board: by_name(shown[board]).keys() for board in views}
+    series = {board: [one for one in board.series if names[board] & by_name(one.results).keys()] for board in views}
     table = series_table(series, along, views)
     return table if table.records else _nothing(shown, f"several {'checkpoints' if along == 'step' else 'layers'}")
 
@@ -143,21 +143,49 @@ def _broken_down(shown: Shown, views: Mapping[Board, View], by: str, *, strict: 
     return breakdown_table([one for one in found if one.means], heat=False)
 
 
-def _models_by_tasks(columns: Sequence[TaskColumn], models: Sequence[str], *, cost: bool) -> Table:
-    matrix, results = ModelsByTasks(columns), [(one.board, result) for one in columns for result in one.results]
-    costs = {result.model.name: cost_record(board, result) for board, result in results}
-    order = sorted(costs, key=lambda name: models.index(name) if name in models else len(models)) if models else []
-    records = [record | costs[record["model"]] for record in matrix.records(order)]
-    if cost and not cost_notes(records):
+class _Marks:
+    """A paper has no leaderboard to link to, so its cells have further signs, and a letter for each training set."""
+
+    def __init__(self) -> None:
+        self.signs: set[str] = set()
+        self.letters: dict[str, str] = {}  # by training set, so that one letter holds across the tasks
+
+    def __call__(self, task: TaskColumn, result: Result) -> dict[str, str]:
+        board, letter = task.board, ""
+        if result.partial or board.score(result, task.view) is None:
+            return {}
+        applies = {
+            training.MARK: training.mark(board, result),
+            "‡": board.unranked(result),
+            "§": result.non_standard,
+            "‖": result.unpaired_from == "structure",
+            "¶": board.unanswered(result),
+        }
+        self.signs.update(signs := "".join(filter(applies.get, _SIGNS)))
+        sets = {found[0] for one in task.results if league(one) == league(result) and (found := training_set_of(one))}
+        if len(sets) > 1 and (trained_on := training.training_set(result)):
+            repeats, at = divmod(len(self.letters), len(ascii_lowercase))  # a to z, then aa, bb and so on
+            letter = self.letters.setdefault(trained_on, ascii_lowercase[at] * (repeats + 1))
+        return {"marks": letter + signs}
+
+    def notes(self) -> list[str]:
+        signs = [f"{sign} {meaning}" for sign, meaning in _SIGNS.items() if sign in self.signs]
+        letters = "; ".join(f"({letter}) {what}" for what, letter in self.letters.items())
+        return signs + ([f"Training sets differ: {letters}."] if letters else [])
+
+
+def models_by_tasks(tasks: Sequence[TaskColumn], models: Sequence[str] = (), *, cost: bool = False) -> Table:
+    """Within a league, the `models` keep their order. Those of a series that is named come last."""
+    rows = matrix_rows(tasks, marks := _Marks())
+    if models:
+        order = [*models, *(result.model.name for task in tasks for result in task.results)]
+        rows.sort(key=lambda row: (LEAGUES.index(row["league"]), order.index(row["model"])))
+    if cost and not cost_notes(rows):
         raise UserError("none of these models has had its cost measured; `bench cost` does that")
-    return Table.of(
-        records,
-        [matrix.model_column, *(one.column(intervals=True) for one in columns), *cost_columns(records, time=cost)],
-        _caption(columns),
-        notes=[_TESTS, *matrix.notes(), *_leaks(columns), *(cost_notes(records) if cost else [])],
-        one_page=True,
-        **BY_LEAGUE,
-    )
+    columns = [replace(MODEL, note=""), *(task.column(intervals=True) for task in tasks), PARAMETERS, *[TIME] * cost]
+    cautions = [note for task in tasks for note in few_families(task.board, task.view)]
+    notes = [_TESTS, *cautions, *marks.notes(), *_leaks(tasks), *(cost_notes(rows) if cost else ())]
+    return Table.of(rows, columns, _caption(tasks), notes=notes, **BY_LEAGUE)
 
 
 def _caption(columns: Sequence[TaskColumn]) -> str:

@@ -1,14 +1,14 @@
 """A table as plain text: CSV and JSON for programs, Markdown, and a grid for the terminal."""
 
 import csv
-import json
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from types import SimpleNamespace
 
-from bench.tables.columns import Cell, Column
-from bench.tables.table import Part, Rendering, Table
+from pydantic_core import to_json
+
+from bench.tables.table import Cell, Column, Part, Rendering, Table
 
 _MARKUP = re.compile(r"[\\`*_|<>~$&]|\](?=[(\[])")
 _EMPHASIS = {"best": "**", "tied": "*"}
@@ -38,8 +38,7 @@ def as_csv(table: Table) -> Rendering:
 
 def as_json(table: Table) -> Rendering:
     keys = table.data_keys
-    encode = json.JSONEncoder(allow_nan=False).encode
-    lines = [encode({key: row[key] for key in keys}) for row in table.records]
+    lines = [to_json({key: row[key] for key in keys}, ensure_ascii=True).decode() for row in table.records]
     return Rendering([lines], [Part("[\n", 0, len(lines), "\n]\n")], separator=",\n")
 
 
@@ -78,7 +77,7 @@ def as_markdown(table: Table) -> Rendering:
     rules = [":" + "-" * (width - 1) for width in widths]
     parts = [Part(line(headings) + line(rules), 0, 0)]
     for group in table.groups:
-        parts.append(Part(line(titles[group.title]) if group.title else "", group.rows.start, group.rows.stop))
+        parts.append(Part(line(titles[group.title]) if group.title else "", group.rows[0], group.rows[-1] + 1))
     caption = " ".join([f"{table.caption}.", *table.explanation("Bold", "Italic")])
     parts.append(Part(f"\n{_escaped(caption)}\n", 0, 0))
     return Rendering([[line(row) for row in rows]], parts)

@@ -1,22 +1,131 @@
-"""A table: rows, a description of the columns that a reader sees, and what a format makes of them."""
+"""A table: rows, a description of the columns that a reader sees, and the cells that these make."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from bench.tables.columns import Cell, Column, Kind, TableRow
+import numpy as np
+
+from bench.scoring.paired import Difference
+from bench.scoring.summary import Estimate
+from bench.tables.axis import Axis
+from bench.wording import numbers
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Kind = Literal["text", "model", "count", "score", "heat", "signed", "p"]
+TableRow = Mapping[str, Any]
+
+SHADES = 10
 _PLAIN = {str, int, float, bool, type(None)}
+
+
+class Cell(NamedTuple):
+    """What every format that people read shows of one value."""
+
+    value: Any
+    text: str
+    low: float | None
+    high: float | None
+    interval: str
+    details: list[str]  # small print: a p value, a count, a note
+    tag: str
+    mark: str
+    standing: str
+    link: str
+
+    @property
+    def shade(self) -> int:
+        return max(0, min(SHADES - 1, int(self.value * SHADES)))
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str  # of a row, and the heading in CSV and JSON
+    heading: str
+    kind: Kind = "text"  # on a page, a model links to its own page and a heat cell is tinted
+    _: KW_ONLY
+    digits: int = 3
+    subheading: str = ""
+    term: str = ""  # the anchor of its definition on the Methods page
+    heading_key: str = ""  # on a page, the key of the model or task that the heading names
+    heading_link: str = ""  # where that key leads, relative to the site's root
+    ascending: bool = False  # for a number of which less is better
+    optional: bool = False  # `Table.of` leaves it out if no row has a value or a note for it
+    axis: Axis | None = None  # a page draws the value and its interval on it
+
+    # These name further keys of a row, which CSV and JSON carry beside `key`.
+    interval: tuple[str, str] | None = None
+    runs: tuple[str, str] | None = None  # the SD between training runs, and how many the value is the mean of
+    title: str = ""  # a display name; a page shows the value beside it
+    p: str = ""
+    n: str = ""
+    unpredicted: str = ""  # how many RNAs have no prediction
+    tag: str = ""
+    mark: str = ""  # a superscript
+    standing: str = ""  # "best", or "tied" for not significantly worse than the best
+    note: str = ""
+    carries: tuple[str, ...] = ()  # the values behind a `label`
+
+    # These name keys that only dress the value, and stay out of CSV and JSON.
+    label: str = ""  # text to show in place of the value
+    link: str = ""  # relative to the site's root
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind not in ("text", "model")
+
+    @property
+    def data_keys(self) -> list[str]:
+        parts = (self.title, self.p, self.n, self.unpredicted, self.tag, self.mark, self.standing, self.note)
+        return [self.key, *(self.interval or ()), *(self.runs or ()), *self.carries, *filter(None, parts)]
+
+    def of(self, estimate: Estimate | None) -> dict[str, Any]:
+        """The keys and values that this column reads from a row. It must have an `interval`."""
+        return self._with_interval(estimate.value, estimate.ci_low, estimate.ci_high) if estimate else {}
+
+    def of_test(self, difference: Difference | None, p: float | None = None) -> dict[str, Any]:
+        """The same for a difference."""
+        part = self._with_interval(difference.mean, difference.low, difference.high) if difference else {}
+        return part | ({self.p: p} if self.p else {})
+
+    def _with_interval(self, *values: float | None) -> dict[str, Any]:
+        return dict(zip((self.key, *(self.interval or ())), values, strict=True))
+
+    def format(self, value: Any) -> str:
+        if value is None:
+            return numbers.ABSENT
+        if self.kind in ("score", "heat", "signed"):
+            return numbers.number(value, self.digits, "+" if self.kind == "signed" else "")
+        return numbers.p_value(value) if self.kind == "p" else f"{value:,.0f}" if self.kind == "count" else str(value)
+
+    def cell(self, row: TableRow) -> Cell:
+        value, get = row[self.key], row.get
+        text = get(self.label) or get(self.title) or self.format(value)
+        low, high = (row[self.interval[0]], row[self.interval[1]]) if self.interval else (None, None)
+        narrow = self.kind == "heat" and low is not None and high is not None  # for a table of many columns
+        interval = f"{self.format(low)}–{self.format(high)}" if narrow else numbers.interval(low, high, self.digits)
+        details = []
+        if self.runs and (sd := row[self.runs[0]]) is not None:
+            details.append(numbers.runs(sd, row[self.runs[1]]))
+        if self.p and (p := row[self.p]) is not None:
+            details.append(numbers.p_clause(p))
+        if self.n and (n := row[self.n]) is not None:
+            details.append(f"n = {n:,.0f}")
+        if self.unpredicted and (missing := row[self.unpredicted]):
+            details.append(f"{missing:,} not predicted")
+        if self.note and (note := row[self.note]):
+            details.append(note)
+        dress = get(self.tag) or "", get(self.mark) or "", get(self.standing) or "", get(self.link) or ""
+        return Cell(value, text, low, high, interval, details, *dress)
 
 
 class Group(NamedTuple):
     title: str  # empty in a table without groups
-    rows: range
+    rows: list[int]  # their positions, which are consecutive
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +137,17 @@ class Table:
     notes: Sequence[str] = ()  # sentences that explain the marks and the tests
     group: str = ""  # the key whose runs of equal values get a heading
     group_titles: Mapping[str, str] = field(default_factory=dict)
-
-    one_page: bool = False  # LaTeX may shrink it, but never cut it up
+    one_page: bool = False  # MOVED
 
     @classmethod
     def of(cls, rows: Iterable[TableRow], columns: Sequence[Column], caption: str, **options: Any) -> "Table":
         """From one mapping for each row. None, NaN and a key that a row lacks all mean "absent"."""
-        return cls(list(rows), columns, caption, **options)
+        rows = list(rows)
+
+        def filled(column: Column) -> bool:
+            return any(row.get(column.key) is not None or row.get(column.note) for row in rows)
+
+        return cls(rows, [one for one in columns if not one.optional or filled(one)], caption, **options)
 
     @classmethod
     def plain(cls, rows: Sequence[TableRow], caption: str = "") -> "Table":
@@ -61,9 +174,8 @@ class Table:
     @property
     def data_keys(self) -> list[str]:
         """The keys that CSV and JSON hold, in the order in which a reader meets them."""
-        keys = [self.group] if self.group else []
-        keys += [key for column in self.columns for key in column.data_keys]
-        return list(dict.fromkeys(keys))
+        keys = (key for column in self.columns for key in column.data_keys)
+        return list(dict.fromkeys(filter(None, [self.group, *keys])))
 
     @cached_property
     def cells(self) -> list[list[Cell]]:
@@ -71,12 +183,8 @@ class Table:
 
     @cached_property
     def groups(self) -> list[Group]:
-        groups, start = [], 0
-        for value, rows in groupby(row.get(self.group) or "" for row in self.records):
-            stop = start + len(list(rows))
-            groups.append(Group(self.group_titles.get(value, value), range(start, stop)))
-            start = stop
-        return groups
+        runs = groupby(range(len(self.records)), lambda at: self.records[at].get(self.group) or "")
+        return [Group(self.group_titles.get(value, value), list(rows)) for value, rows in runs]
 
     @property
     def naming_column(self) -> int:
@@ -91,9 +199,7 @@ class Table:
 
 
 def _plain(value: Any) -> Any:
-    if value != value:
-        return None
-    return value.item() if hasattr(value, "item") else value  # NumPy's numbers
+    return None if value != value else value.item() if isinstance(value, np.generic) else value
 
 
 def _kind_of(values: Sequence[object]) -> Kind:

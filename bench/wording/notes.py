@@ -1,13 +1,12 @@
-"""What a reader has to know about a task or a result before trusting a score."""
+"""What a reader has to know about a task, a result or a rank before trusting a score."""
 
 import json
 from collections.abc import Sequence
 
-from bench.analysis.board import Board
-from bench.analysis.scoresheet import spread_of
-from bench.analysis.views import View, reworded
+from bench.analysis.board import Board, spread_of
+from bench.analysis.views import LEAGUES, View, league, reworded
 from bench.results.schema import Result
-from bench.wording.numbers import counted, listing, runs
+from bench.wording.numbers import counted, listing, number, runs
 
 PROTOCOLS = {
     "probe": "Frozen representations, through the probe",
@@ -17,6 +16,17 @@ PROTOCOLS = {
 ONE_STRUCTURE = "gives one structure, not probabilities"
 INPUTS = {"reactivity": "measured reactivities", "alignment": "an alignment"}
 READINGS = {"probe": "the probe", "with-bases": "the probe with the bases", "dependency": "the dependency map"}
+_HEADINGS = {
+    "predictor": "Predictors, run here or published",
+    "probe": PROTOCOLS["probe"],
+    "with-bases": "Frozen representations, through a probe that is also told the bases",
+    "dependency": "Dependency maps, ranked by average precision",
+}
+_MEMBERS = {"predictor": "predictor", "probe": "probe", "with-bases": "probe", "dependency": "dependency map"}
+RANKING = (
+    "A rank is a place by score among the models of one kind that have the same inputs. Those not significantly below "
+    "their leader are tied with it, by paired t-tests at 0.05 that are Holm-corrected over the leader’s tests."
+)
 _ROLES = {
     "baseline": "The baseline folds by thermodynamics, and learns nothing from the task.",
     "floor": "The floor is the bare sequence through the same probe: a representation adds only what lies above it.",
@@ -32,6 +42,40 @@ _MEANS = {
 
 def given(inputs: Sequence[str]) -> str:
     return f"given {listing([INPUTS[name] for name in inputs])}"
+
+
+def _heading(name: str) -> str:
+    way, *inputs = name.split("+")
+    if not inputs:
+        return _HEADINGS[way]
+    return f"{'Predictors' if way == 'predictor' else _HEADINGS[way] + ','} {given(inputs)}"
+
+
+LEAGUE_HEADINGS = {name: _heading(name) for name in LEAGUES}
+
+
+def rank_in_words(board: Board, result: Result) -> str:
+    """Empty for a result that has no rank."""
+    place = board.place(result, board.headline)
+    if place is None:
+        return ""
+    way, *inputs = league(result).split("+")
+    which = f" {given(inputs)}" if inputs else " with the bases" if way == "with-bases" else ""
+    if place.of == 1:
+        return f"The only ranked {_MEMBERS[way]}{which}."
+    return f"Rank {place.rank} of {place.of} {_MEMBERS[way]}s{which}{', tied with the leader' if place.tied else ''}."
+
+
+def few_families(board: Board, view: View) -> list[str]:
+    """A note for a ranking whose ties say little."""
+    tests = (place.test.difference for place in board.ranking(view).values() if place.test)
+    if (difference := next(tests, None)) is None or not difference.very_cautious:
+        return []
+    caution = (
+        f"counts as only {number(difference.effective_families, 1)} families of equal size, so tests of its mean "
+        "over RNAs are very cautious: see the family mean too."
+    )
+    return [f"{board.label} {board.reworded(caution)}"]
 
 
 def mean_explained(view: View) -> str:
@@ -81,14 +125,6 @@ def board_notes(board: Board, result: Result) -> list[str]:
     return notes
 
 
-def not_predicted(result: Result, count: int) -> str:
-    """With the reasons. Their counts are of the whole test set, so they are left off where `count` is of a part."""
-    reasons = result.coverage.reasons
-    with_counts = len(reasons) > 1 and count == sum(reasons.values())
-    why = ", ".join(f"{reason} ({times:,})" if with_counts else reason for reason, times in reasons.items())
-    return f"{count:,} not predicted: {why}"
-
-
 def _about_the_run(result: Result, unanswered: int) -> list[str]:
     notes = partial_note(result)
     if result.model.inputs:
@@ -99,7 +135,10 @@ def _about_the_run(result: Result, unanswered: int) -> list[str]:
         changes = (f"{key} = {json.dumps(value)}" for key, value in result.non_standard.items())
         notes.append(f"non-standard: {', '.join(changes)}")
     if unanswered:
-        notes.append(not_predicted(result, unanswered))
+        reasons = result.coverage.reasons  # their counts are of the whole test set, so they may not fit a part of it
+        with_counts = len(reasons) > 1 and unanswered == sum(reasons.values())
+        why = ", ".join(f"{reason} ({times:,})" if with_counts else reason for reason, times in reasons.items())
+        notes.append(f"{unanswered:,} not predicted: {why}")
     if unknown := result.notes.get("unknown_tokens"):
         notes.append(f"{unknown:,} unknown tokens")
     if codes := result.notes.get("codes_sent_as_n"):

@@ -3,17 +3,9 @@
 from collections.abc import Sequence
 
 from bench.analysis.board import Board
-from bench.analysis.exposure import MARKED_ABOVE
-from bench.analysis.training_sets import (
-    fold_sizes,
-    looks_up,
-    trained_by_its_authors,
-    training_set_of,
-    undeclared,
-    unsearched,
-)
-from bench.results.schema import Leakage, Result
-from bench.wording.numbers import ABSENT, counted
+from bench.analysis.exposure import MARKED_ABOVE, looks_up, trained_by_its_authors, training_set_of, undeclared
+from bench.results.schema import Result
+from bench.wording.numbers import counted
 
 MARK = "†"
 MARK_MEANING = (
@@ -34,28 +26,10 @@ def marked(board: Board, result: Result) -> str:
     return result.model.label + mark(board, result)
 
 
-def training_sizes(result: Result) -> list[int]:
-    """The distinct numbers of RNAs that it trained on, over its folds, smallest first. Empty if unknown or none."""
-    sizes = set(fold_sizes(result))
-    if not sizes and result.leakage and not (result.leakage.searched and unsearched(result)):
-        return [result.leakage.training_size]
-    return sorted(sizes)
-
-
 def training_set(result: Result) -> str | None:
     """Completes "trained on ...". None for a model that learns nothing."""
     found = training_set_of(result)
     return found and found[1]
-
-
-def leak_count(board: Board, result: Result) -> str:
-    """For a narrow column: how many test RNAs are leaked, or why that is not known."""
-    exposure = board.exposure(result)
-    if exposure.leaked is not None:
-        return f"{len(exposure.leaked):,}{' or more' if exposure.overlap else ''}"
-    if exposure.overlap:
-        return "some"
-    return "unknown" if training_set_of(result) else ABSENT
 
 
 def leaks(board: Board, result: Result) -> str:
@@ -69,15 +43,6 @@ def leaks(board: Board, result: Result) -> str:
     if exposure.undeclared:
         parts.append(f"{'pretraining' if result.training_set else 'training'} data {NOT_DECLARED}")
     return "; ".join(parts) or ("not searched for test RNAs" if training_set_of(result) else "it learns nothing")
-
-
-def leakage_sentence(leakage: Leakage, tested: int) -> str:
-    searched = " with ".join(filter(None, [leakage.training_file, *leakage.searched]))
-    return (
-        f"{searched} ({leakage.training_size:,} sequences) leaks {len(leakage.leaked):,} of the "
-        f"{tested:,} test RNAs ({len(leakage.leaked) / tested:.1%}), and {leakage.shuffled_rate:.1%} of the same RNAs "
-        "shuffled, which is the rate by chance."
-    )
 
 
 def training_in_words(results: Sequence[Result]) -> str:

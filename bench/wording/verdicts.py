@@ -1,14 +1,15 @@
 """A paired test in words, with its cautions, for the terminal, JSON and the site alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from bench.analysis.board import Board
+from bench.analysis.board import Board, by_name
 from bench.analysis.contest import Contest
-from bench.analysis.training_sets import training_set_of, unsearched, varies_between_runs
+from bench.analysis.exposure import training_set_of, unsearched, varies_between_runs
 from bench.analysis.views import Comparison, View
-from bench.results.schema import Result
+from bench.results.schema import ModelInfo, Result
 from bench.scoring.paired import ALPHA, Difference
 from bench.wording.notes import ONE_STRUCTURE, READINGS, given
 from bench.wording.numbers import gap, listing, number, p_clause
@@ -41,65 +42,144 @@ SENTENCES = {
 }
 LEAKS = ("leaked", "identical", "beyond_the_split")  # sets of an Exposure, each with its sentence
 
-Names = tuple[str, str]
 
-
-@dataclass(frozen=True)
 class Verdict:
-    comparison: Comparison
-    outcome: str  # of the first against the second, in a few words
-    sentence: str
-    grounds: list[str]
-    cautions: list[str]
-    by_family: Comparison | None  # the family mean's test, where few families make this one very cautious
+    """On `first` against `second`. By default they go by their keys, and the test is corrected for no `others`."""
+
+    def __init__(
+        self,
+        board: Board,
+        first: Result,
+        second: Result,
+        view: View,
+        names: Sequence[str] = (),
+        others: Sequence[Result] = (),
+    ) -> None:
+        self.board, self.view, self.first, self.second = board, view, first, second
+        self.a, self.b = names or (first.model.name, second.model.name)
+        self._both = (first, second, self.a), (second, first, self.b)  # each with the other, and its own name
+        self._others = by_name(others or [second])
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self._test(self.view)
+
+    @cached_property
+    def by_family(self) -> Comparison | None:
+        """The family mean's test, where few families make this one very cautious."""
+        return self._test(replace(self.view, unit="family")) if self.comparison.difference.very_cautious else None
+
+    @property
+    def sentence(self) -> str:
+        return self._sentence(self.comparison)
 
     @property
     def lines(self) -> list[str]:
-        return [self.sentence, *self.grounds, *self.cautions]
+        return [self.sentence, *self.on_the_leaderboard(), *self._grounds(), *self.cautions]
+
+    @property
+    def cautions(self) -> list[str]:
+        of_each = (line for result, _, name in self._both for line in all_cautions(self.board, result, name))
+        return [*self._about_the_sample(), *of_each, *self.pair_cautions()]
+
+    def record(self) -> dict[str, Any]:
+        """What `--json` prints. `n` counts RNAs, or families for a family mean."""
+        return {
+            "model": self.first.model.name,
+            "other": self.second.model.name,
+            **_numbers(self.comparison),
+            "verdict": self.sentence,
+            "cautions": self.cautions,
+            "effective_families": self.comparison.difference.effective_families,
+            "family_mean": self.by_family and _numbers(self.by_family),
+        }
+
+    def on_the_leaderboard(self) -> list[str]:
+        """The leaderboard tests only its leader against the others, and corrects over all of those."""
+        for result, other, name in self._both:
+            place = self.board.place(result, self.view)
+            if place and place.test and place.leader is other and place.of > 2:
+                standing = "tied with" if place.tied else "significantly below"
+                correction = f"{p_clause(place.test.corrected_p)}, Holm-corrected over {place.test.scope}"
+                return [f"On the leaderboard: {name} is {standing} the leader ({correction})."]
+        return []
+
+    def pair_cautions(self) -> list[str]:
+        """Why the difference may not be due to the models alone."""
+        lines = []
+        if unknown := self._of_unknown_spread():
+            lines.append(
+                f"The spread between training runs is not known for {listing(unknown)}, "
+                "so the verdict speaks of these training runs, not of the models."
+            )
+        spreads = ((name, self.board.spread(result, self.view)) for result, _, name in self._both)
+        if of_two := [name for name, spread in spreads if spread and spread.measured_on == 2]:
+            lines.append(
+                f"The spread between training runs is known from only two for {listing(of_two)}, "
+                "which makes the test very cautious. A third run would help."
+            )
+        first, second = training_set_of(self.first), training_set_of(self.second)
+        if first and second and first[0] != second[0]:
+            lines.append(f"{self.a} was trained on {first[1]}; {self.b} on {second[1]}.")
+        return lines + [line for one, other, name in self._both for line in _unlike(one.model, other.model, name)]
+
+    def _test(self, view: View) -> Comparison:
+        tests = self.board.compare_pairs([(self.first, other) for other in self._others.values()], view)
+        return tests[list(self._others).index(self.second.model.name)]
+
+    def _of_unknown_spread(self) -> list[str]:
+        return [name for result, _, name in self._both if spread_unknown(self.board, result, self.view)]
+
+    def _say(self, key: str, **values: object) -> str:
+        return self.board.reworded(SENTENCES[key]).format(a=self.a, b=self.b, **values)
+
+    def _sentence(self, test: Comparison) -> str:
+        if not test.significant:
+            return self._say("not_after_correction" if test.difference.p < ALPHA else "not_significant")
+        better, worse = (self.a, self.b) if _first_is_better(test, self.view) else (self.b, self.a)
+        return self._say("better_in_these_runs" if self._of_unknown_spread() else "better", better=better, worse=worse)
+
+    def _about(self, difference: Difference) -> dict[str, str]:
+        """What any sentence on a difference may quote."""
+        sizes = {"n": f"{difference.n:,}", "clusters": f"{difference.clusters or 0:,}"}
+        sample = self._say("clustered" if difference.clusters else difference.unit, **sizes)
+        return {"gap": gap(difference), "sample": sample, "p": p_clause(difference.p)}
+
+    def _grounds(self) -> Iterator[str]:
+        board, view, test, pair = self.board, self.view, self.comparison, (self.first, self.second)
+        a_score, b_score = (number(board.score(result, view)) for result in pair)
+        yield self._say("difference", a_score=a_score, b_score=b_score, **self._about(test.difference))
+        applies = {"jackknifed": test.difference.clusters, "with_spread": any(board.spread(one, view) for one in pair)}
+        how = {key: self._say(key) if flag else "" for key, flag in applies.items()}
+        yield self._say(
+            "test", p=p_clause(test.difference.p), scope=test.scope, corrected_p=p_clause(test.corrected_p), **how
+        )
+        if 0 < (board.answered(self.first) & board.answered(self.second)).sum() < len(board.ids):
+            yield self._say("both_predicted", **self._about(board.difference(*pair, view, predicted_only=True)))
+
+    def _about_the_sample(self) -> list[str]:
+        if self.comparison.difference.n < 2:
+            return [self._say("no_test")]
+        if (test := self.by_family) is None:
+            return [] if self.board.family_codes.any() else [self._say("one_family")]
+        count = number(self.comparison.difference.effective_families, 1)
+        return [
+            self._say("few_families", effective=count, verdict=self._sentence(test), **self._about(test.difference))
+        ]
+
+
+def verdicts(contest: Contest, names: Sequence[str] = ()) -> list[Verdict]:
+    """Against each of the contest's other models, corrected over those comparisons."""
+    return [Verdict(contest.board, contest.model, one, contest.view, names, contest.others) for one in contest.others]
+
+
+def comparison_records(contest: Contest) -> list[dict[str, Any]]:
+    return [verdict.record() for verdict in verdicts(contest)]
 
 
 def sentences(board: Board) -> dict[str, str]:
     """With the task's word for its families."""
     return {key: board.reworded(text) for key, text in SENTENCES.items()}
-
-
-def describe(board: Board, first: Result, second: Result, view: View, names: Names | None = None) -> Verdict:
-    """The verdict on one pair, with no correction for other tests. By default the models go by their keys."""
-    return verdicts(Contest(board, view, first, [second]), names)[0]
-
-
-def verdicts(contest: Contest, names: Names | None = None) -> list[Verdict]:
-    """A verdict against each of the contest's other models, corrected over those comparisons."""
-    board, first, view = contest.board, contest.model, contest.view
-    found = []
-    for index, (second, comparison) in enumerate(zip(contest.others, contest.comparisons, strict=True)):
-        pair, called = (first, second), names or (first.model.name, second.model.name)
-        these_runs = bool(_of_unknown_spread(board, view, pair, called))
-        by_family = contest.by_family[index] if comparison.difference.very_cautious else None
-        cautions = [
-            *_about_the_sample(board, comparison.difference, by_family, view, called, these_runs=these_runs),
-            *(line for result, name in zip(pair, called, strict=True) for line in all_cautions(board, result, name)),
-            *pair_cautions(board, view, pair, called),
-        ]
-        sentence = _sentence(board, comparison, view, called, these_runs=these_runs)
-        grounds = [*on_the_leaderboard(board, view, pair, called), *_grounds(board, view, pair, called, comparison)]
-        found.append(Verdict(comparison, outcome(comparison, view), sentence, grounds, cautions, by_family))
-    return found
-
-
-def comparison_records(contest: Contest) -> list[dict[str, Any]]:
-    """What `--json` prints. `n` counts RNAs, or families for a family mean."""
-    return [
-        {"model": contest.model.model.name, "other": other.model.name}
-        | _record(verdict.comparison)
-        | {
-            "verdict": verdict.sentence,
-            "cautions": verdict.cautions,
-            "effective_families": verdict.comparison.difference.effective_families,
-            "family_mean": verdict.by_family and _record(verdict.by_family),
-        }
-        for other, verdict in zip(contest.others, verdicts(contest), strict=True)
-    ]
 
 
 def outcome(comparison: Comparison, view: View) -> str:
@@ -108,23 +188,11 @@ def outcome(comparison: Comparison, view: View) -> str:
     return "significantly better" if _first_is_better(comparison, view) else "significantly worse"
 
 
-def on_the_leaderboard(board: Board, view: View, pair: Sequence[Result], names: Names) -> list[str]:
-    """The leaderboard tests only its leader against the others, and corrects over all of those."""
-    for leader, other, name in ((pair[0], pair[1], names[1]), (pair[1], pair[0], names[0])):
-        place = board.place(other, view)
-        if place and place.test and place.leader is leader and place.of > 2:
-            standing = "tied with" if place.tied else "significantly below"
-            correction = f"{p_clause(place.test.corrected_p)}, Holm-corrected over {place.test.scope}"
-            return [f"On the leaderboard: {name} is {standing} the leader ({correction})."]
-    return []
-
-
 def all_cautions(board: Board, result: Result, name: str) -> list[str]:
     """The cautions about one model: how many of the board's RNAs it leaks, then `model_cautions`."""
-    exposure, tested = board.exposure(result), f"{len(board.ids):,}"
-    counts = {key: len(ids) for key in LEAKS if (ids := getattr(exposure, key))}
-    marked = _say(board, "marked") if exposure.over_the_limit else ""
-    leaks = [_say(board, key, name=name, count=f"{n:,}", tested=tested, marked=marked) for key, n in counts.items()]
+    exposure = board.exposure(result)
+    about = {"name": name, "tested": f"{len(board.ids):,}", "marked": SENTENCES["marked"] * exposure.over_the_limit}
+    leaks = [SENTENCES[key].format(count=f"{len(ids):,}", **about) for key in LEAKS if (ids := getattr(exposure, key))]
     return leaks + model_cautions(board, result, name)
 
 
@@ -148,97 +216,24 @@ def model_cautions(board: Board, result: Result, name: str) -> list[str]:
     return lines
 
 
-def pair_cautions(board: Board, view: View, pair: Sequence[Result], names: Names) -> list[str]:
-    """Why the difference may not be due to the models alone."""
-    lines = []
-    if unknown := _of_unknown_spread(board, view, pair, names):
-        lines.append(
-            f"The spread between training runs is not known for {listing(unknown)}, "
-            "so the verdict speaks of these training runs, not of the models."
-        )
-    spreads = zip(names, (board.spread(result, view) for result in pair), strict=True)
-    if of_two := [name for name, spread in spreads if spread and spread.measured_on == 2]:
-        lines.append(
-            f"The spread between training runs is known from only two for {listing(of_two)}, "
-            "which makes the test very cautious. A third run would help."
-        )
-    first, second = map(training_set_of, pair)
-    if first and second and first[0] != second[0]:
-        lines.append(f"{names[0]} was trained on {first[1]}; {names[1]} on {second[1]}.")
-    for model, other, name in ((pair[0].model, pair[1].model, names[0]), (pair[1].model, pair[0].model, names[1])):
-        if further := [one for one in model.inputs if one not in other.inputs]:
-            lines.append(f"Only {name} is {given(further)}, so this is no verdict on folding from the sequence alone.")
-        if model.readout and model.readout != other.readout:
-            lines.append(f"{name} is read by {READINGS[model.readout]}, which is ranked apart.")
-        if model.protocol == "probe" and other.protocol != "probe":
-            lines.append(f"{name} is scored through the probe, which is no folding method, so the protocols differ.")
-    return lines
-
-
 def spread_unknown(board: Board, result: Result, view: View) -> bool:
     return varies_between_runs(result) and board.spread(result, view) is None
 
 
-def _of_unknown_spread(board: Board, view: View, pair: Sequence[Result], names: Names) -> list[str]:
-    return [name for result, name in zip(pair, names, strict=True) if spread_unknown(board, result, view)]
-
-
-def _say(board: Board, key: str, **values: object) -> str:
-    return board.reworded(SENTENCES[key]).format(**values)
+def _unlike(model: ModelInfo, other: ModelInfo, name: str) -> Iterator[str]:
+    if further := [one for one in model.inputs if one not in other.inputs]:
+        yield f"Only {name} is {given(further)}, so this is no verdict on folding from the sequence alone."
+    if model.readout and model.readout != other.readout:
+        yield f"{name} is read by {READINGS[model.readout]}, which is ranked apart."
+    if model.protocol == "probe" and other.protocol != "probe":
+        yield f"{name} is scored through the probe, which is no folding method, so the protocols differ."
 
 
 def _first_is_better(comparison: Comparison, view: View) -> bool:
     return (comparison.difference.mean > 0) != view.metric.lower_is_better
 
 
-def _sentence(board: Board, comparison: Comparison, view: View, names: Names, *, these_runs: bool) -> str:
-    if not comparison.significant:
-        key = "not_after_correction" if comparison.difference.p < ALPHA else "not_significant"
-        return _say(board, key, a=names[0], b=names[1])
-    better, worse = names if _first_is_better(comparison, view) else reversed(names)
-    return _say(board, "better_in_these_runs" if these_runs else "better", better=better, worse=worse)
-
-
-def _sample(board: Board, difference: Difference) -> str:
-    if difference.clusters:
-        return _say(board, "clustered", n=f"{difference.n:,}", clusters=f"{difference.clusters:,}")
-    return _say(board, difference.unit, n=f"{difference.n:,}")
-
-
-def _grounds(board: Board, view: View, pair: Sequence[Result], names: Names, comparison: Comparison) -> list[str]:
-    difference, (a, b) = comparison.difference, names
-    a_score, b_score = (number(board.score(result, view)) for result in pair)
-    sample = _sample(board, difference)
-    lines = [
-        _say(board, "difference", a=a, a_score=a_score, b=b, b_score=b_score, gap=gap(difference), sample=sample),
-        _say(
-            board,
-            "test",
-            jackknifed=_say(board, "jackknifed") if difference.clusters else "",
-            with_spread=_say(board, "with_spread") if any(board.spread(result, view) for result in pair) else "",
-            p=p_clause(difference.p),
-            scope=comparison.scope,
-            corrected_p=p_clause(comparison.corrected_p),
-        ),
-    ]
-    if both := board.on_both_predicted(pair[0], pair[1], view):
-        lines.append(_say(board, "both_predicted", gap=gap(both), sample=_sample(board, both), p=p_clause(both.p)))
-    return lines
-
-
-def _about_the_sample(
-    board: Board, difference: Difference, by_family: Comparison | None, view: View, names: Names, *, these_runs: bool
-) -> list[str]:
-    if difference.n < 2:
-        return [_say(board, "no_test")]
-    if by_family is None:
-        return [] if board.family_codes.any() else [_say(board, "one_family")]
-    verdict = _sentence(board, by_family, view, names, these_runs=these_runs)
-    effective, p = number(difference.effective_families, 1), p_clause(by_family.difference.p)
-    return [_say(board, "few_families", effective=effective, gap=gap(by_family.difference), p=p, verdict=verdict)]
-
-
-def _record(comparison: Comparison) -> dict[str, Any]:
+def _numbers(comparison: Comparison) -> dict[str, Any]:
     difference = comparison.difference
     return {
         "difference": difference.mean,
@@ -249,3 +244,15 @@ def _record(comparison: Comparison) -> dict[str, Any]:
         "n": difference.n,
         "significant": comparison.significant,
     }
+
+
+# MOVED
+describe = Verdict
+
+
+def pair_cautions(board: Board, view: View, pair: Sequence[Result], names: Sequence[str]) -> list[str]:
+    return Verdict(board, pair[0], pair[1], view, names).pair_cautions()
+
+
+def on_the_leaderboard(board: Board, view: View, pair: Sequence[Result], names: Sequence[str]) -> list[str]:
+    return Verdict(board, pair[0], pair[1], view, names).on_the_leaderboard()

@@ -61,6 +61,7 @@
   }
 
   // As bench/scoring/reactivity.py pools one run's sums over some RNAs.
+  // Without the sums of unpredicted bases nothing can be filled in, so an RNA with no prediction counts as 0.
   function pooledCorrelation(columns, rnas) {
     let [n, x, y, xx, yy, xy, answered, ...unpredicted] = columns.map((column) => sum(rnas.map((rna) => column[rna])));
     if (unpredicted.length) {

@@ -12,9 +12,9 @@ from helpers import QUICK, ROOT, TOY_TASK, bench, result, rna, run_config, write
 from pytest import approx
 
 from bench import load_results
-from bench.analysis.board import Board, boards
+from bench.analysis.board import Board, boards, by_name
 from bench.analysis.breakdowns import breakdown
-from bench.analysis.contest import Contest, by_name
+from bench.analysis.contest import Contest
 from bench.analysis.gaps import counterparts, gaps
 from bench.analysis.views import View
 from bench.results.schema import Leakage, Result, Seeds
@@ -27,8 +27,9 @@ from bench.scoring.summary import Scores
 from bench.structure import Prediction, from_brackets
 from bench.tables.breakdown import breakdown_table
 from bench.tables.leaderboard import leaderboard
-from bench.tables.matrix import ModelsByTasks, TaskColumn
-from bench.wording.verdicts import describe
+from bench.tables.matrix import TaskColumn, matrix_rows
+from bench.tables.paper import models_by_tasks
+from bench.wording.verdicts import Verdict
 
 LINEAR_PARTITION = "published-linearpartition-c"
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
@@ -66,7 +67,7 @@ def test_ranks_follow_the_score_in_two_leagues(task):
         scores = [one.headline().value for one in peers]
         places = [board.place(one, board.headline) for one in peers]
         assert [place.rank for place in places] == [1 + sum(other > score for other in scores) for score in scores]
-        tests = board.compare_named(peers[0], peers[1:], board.headline)
+        tests = board.compare_pairs([(peers[0], other) for other in peers[1:]], board.headline)
         assert [place.tied for place in places] == [False, *(not test.significant for test in tests)]
     if task == "bprna-new":
         rnafold, published = (board.place(named[name], board.headline) for name in ("rnafold", LINEAR_PARTITION))
@@ -187,8 +188,8 @@ def test_models_trained_on_different_sets_have_that_in_words_and_in_a_papers_tab
         None,
     ]
     columns = [TaskColumn(board, board.headline, board.listed)]
-    assert [row["atlas marks"] for row in ModelsByTasks(columns).records()] == ["a", "b", ""]
-    assert [row["atlas marks"] for row in ModelsByTasks(columns, lambda *_: "page").records()] == ["", "", ""]
+    assert [row["atlas marks"] for row in models_by_tasks(columns).records] == ["a", "b", ""]
+    assert [row["atlas marks"] for row in matrix_rows(columns, lambda *_: {})] == ["", "", ""]
 
 
 def searched(result, leaked, *names):
@@ -205,7 +206,7 @@ def test_the_mark_needs_over_one_percent_once_the_training_set_is_searched(leake
     board = Board("atlas", [counted, rnafold])
     (row,) = (row for row in leaderboard(board, board.headline).records if row["model"] == "contrafold")
     assert (row["leaked"], bool(row["leak_mark"]), row["training_set"]) == (leaked, marked, "S-Processed")
-    cautions = describe(board, counted, rnafold, board.headline).cautions
+    cautions = Verdict(board, counted, rnafold, board.headline).cautions
     assert any("†" in line for line in cautions) == marked
     assert len(Contest(board, board.headline, counted, [rnafold]).without_leaked().board.ids) == 100 - leaked
 
@@ -229,13 +230,13 @@ def test_the_same_predictions_stored_as_three_runs_are_one_run():
     thrice.model.built_in = False
     board = Board("atlas", [thrice, rnafold])
     assert [leaderboard(board, board.headline).records[0][key] for key in ("sd", "runs")] == [None, 1]
-    assert "not known for efold" in " ".join(describe(board, thrice, rnafold, board.headline).cautions)
+    assert "not known for efold" in " ".join(Verdict(board, thrice, rnafold, board.headline).cautions)
 
     two = thrice.model_copy(update={"runs": [efold.rnas, rnafold.rnas]})
     board = Board("atlas", [two, rnafold])
     sd = np.std([efold.headline().value, rnafold.headline().value], ddof=1)
     assert board.spread(two, board.headline) == Spread(approx(sd), 2, 2)
-    assert "A third run would help." in " ".join(describe(board, two, rnafold, board.headline).cautions)
+    assert "A third run would help." in " ".join(Verdict(board, two, rnafold, board.headline).cautions)
 
 
 def test_a_breakdown_counts_the_rnas_with_no_prediction():
@@ -286,7 +287,7 @@ def test_a_pseudoknot_is_recalled_only_with_both_its_sides(predicted, recall, f1
 def test_one_declaration_adds_a_metric_and_old_results_still_verify(toy):
     shutil.copytree(FORMAT_1, "old")
     declared = metrics.Metric(
-        "pairs_per_base", "", "", "predicted", lambda known: known["predicted"] / known["length"], family_mean=True
+        "pairs_per_base", "", "", lambda known: known["predicted"] / known["length"], family_mean=True
     )
     metrics.METRICS.append(declared)
     try:

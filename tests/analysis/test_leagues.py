@@ -9,17 +9,18 @@ from helpers import ROOT, bench
 from pytest import approx
 from scipy import stats
 
-from bench.analysis.board import Board, boards
-from bench.analysis.contest import by_name, rivals, standing
+from bench.analysis.board import Board, boards, by_name
+from bench.analysis.contest import rivals, standing
 from bench.results.records import Cost, Costs
 from bench.results.schema import Result
 from bench.results.store import Store, load
 from bench.tables import render
-from bench.tables.inputs import inputs_table
 from bench.tables.leaderboard import leaderboard
-from bench.tables.matrix import ModelsByTasks, TaskColumn
-from bench.wording.ranks import rank_in_words
-from bench.wording.verdicts import describe
+from bench.tables.matrix import TaskColumn
+from bench.tables.paper import models_by_tasks
+from bench.tables.task import inputs_table
+from bench.wording.notes import rank_in_words
+from bench.wording.verdicts import Verdict
 
 COST = Cost(
     processor="any",
@@ -69,7 +70,7 @@ def test_a_model_with_further_inputs_is_no_rival_or_baseline_of_one_without(boar
     assert rivals(board, named["shape"]) == dict.fromkeys(
         ["the same program from the sequence alone", "the baseline"], named["rnafold"]
     )
-    cautions = describe(board, named["rnafold"], named["shape"], board.headline).cautions
+    cautions = Verdict(board, named["rnafold"], named["shape"], board.headline).cautions
     assert any(line.startswith("Only shape is given measured reactivities") for line in cautions)
 
 
@@ -97,7 +98,7 @@ def test_dependency_maps_are_ranked_and_tested_by_average_precision():
     contest = standing(board, "b")
     assert (contest.view.field, contest.others) == ("bp_average_precision", [first])
     assert board.over_baseline(board.headline) == {}
-    row = ModelsByTasks([TaskColumn(board, board.headline, board.listed)]).records()[2]
+    row = models_by_tasks([TaskColumn(board, board.headline, board.listed)]).records[2]
     assert (row["pdb rank"], row["pdb bp_average_precision"]) == (2, approx(0.1))
 
 
@@ -111,7 +112,8 @@ def test_tables_show_the_size_and_the_cost():
     assert [row[key] for key in ("times_rnafold", "seconds", "peak_megabytes")] == [7.6, 0.456, 1234.5]
     (board,) = boards([passed_off("squarna", parameter_count=4_760_000)], store)
     text = render(leaderboard(board, board.headline), "markdown")
-    assert "4.8 M" in text and "7.6 (0.46 s, 1,234 MB; over 120 s at 1,000 nt)" in text
+    assert "4.8 M" in text and "7.6 (0.46 s, 1,234 MB)" in text
+    assert "Timing was stopped for" in text and "(over 120 s at 1,000 nt)." in text
 
 
 def test_a_users_model_does_not_inherit_the_cost_of_a_built_in_one_of_its_name(monkeypatch):

@@ -10,7 +10,7 @@ from bench.analysis.board import Board
 from bench.analysis.series import readings, twins
 from bench.results.schema import Encoder, Result, Series
 from bench.results.store import load
-from bench.tables.series import series_table
+from bench.tables.task import series_table
 
 FLOOR = load(ROOT / "results" / "atlas" / "one-hot-3.json", Result)
 

@@ -64,7 +64,6 @@ def test_a_table_of_any_size_and_text_fits_latexs_page():
     assert all(large.count(f"row{row}x &") == 2 for row in range(130))
     small = [Table.of(ROWS, COLUMNS, awkward), Table.of([], COLUMNS, "Empty"), Table.plain([])]
     assert compile_latex("".join(render(table, "latex") for table in small)) == 1
-    assert compile_latex(render(Table.of(rows[:60], columns, awkward, one_page=True), "latex")) == 1
 
 
 def test_help_loads_no_pandas():
@@ -132,11 +131,11 @@ def test_bench_table_refuses_an_edited_result(sample):
     assert "results/seen/guess.json" in bench("table", code=2).err
 
 
-def test_in_an_empty_folder_the_reference_results_fill_one_page():
+def test_in_an_empty_folder_the_whole_board_is_cut_into_floats_of_legible_type():
     assert "--with-reference" in bench("table", code=2).err
     latex = bench("table", "--with-reference", "--format", "latex").out
-    assert "ArchiveII" in latex
-    assert compile_latex(latex) == 1
+    assert "ArchiveII" in latex and 1 < compile_latex(latex) <= latex.count(r"\begin{table}")
+    assert all(len(columns) <= 9 for columns in re.findall(r"sbox0\{\\begin\{tabular\}\{(\w+)", latex))
 
 
 def committed(*arguments, **options):

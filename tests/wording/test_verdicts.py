@@ -14,7 +14,7 @@ from bench.tables.breakdown import breakdown_table
 from bench.tables.leaderboard import leaderboard
 from bench.wording.notes import board_notes, task_size
 from bench.wording.training import training_in_words
-from bench.wording.verdicts import describe
+from bench.wording.verdicts import Verdict
 
 STORE = Store(ROOT / "results")
 
@@ -26,7 +26,7 @@ def committed(task, *models):
 def verdict(task, first, second, mean=None):
     pair = committed(task, first, second)
     (board,) = boards(pair, STORE)
-    return describe(board, *pair, board.view(mean=mean))
+    return Verdict(board, *pair, board.view(mean=mean))
 
 
 def test_a_model_that_trained_on_the_test_rnas_never_wins_without_that_being_said():
@@ -50,7 +50,7 @@ def test_two_programs_that_learn_nothing_need_no_caution():
 
 def test_a_known_spread_is_in_the_test_and_needs_no_caution():
     found = verdict("atlas", "one-hot", "one-hot-3")
-    assert "with the spread between training runs" in found.grounds[1]
+    assert "with the spread between training runs" in found.lines[2]
     assert not any("training runs" in line for line in (found.sentence, *found.cautions))
 
 
@@ -69,9 +69,9 @@ def test_with_few_effective_families_the_family_means_verdict_is_given_too():
 def test_the_leaderboards_verdict_stands_beside_that_of_the_pair():
     results = committed("bprna-new", "rnafold", "rnafold-mea", "published-one-hot")
     (board,) = boards(results, STORE)
-    on_the_board = describe(board, results[2], results[0], board.headline, ("A", "B")).grounds[0]
+    on_the_board = Verdict(board, results[2], results[0], board.headline, ("A", "B")).lines[1]
     assert on_the_board.startswith("On the leaderboard: A is significantly below the leader")
-    assert "leaderboard" not in " ".join(describe(board, *results[1:], board.headline).lines)
+    assert "leaderboard" not in " ".join(Verdict(board, *results[1:], board.headline).lines)
 
 
 def test_rounds_are_called_rounds():
@@ -82,7 +82,7 @@ def test_rounds_are_called_rounds():
     tables = [leaderboard(board, view) for view in board.views]
     tables.append(breakdown_table([breakdown(board, board.headline, "family")]))
     text = " ".join([*(render(table, "markdown") for table in tables), task_size(board)])
-    text += " ".join(line for view in board.views for line in describe(board, *pair, view).lines)
+    text += " ".join(line for view in board.views for line in Verdict(board, *pair, view).lines)
     assert "famil" not in text.lower()
     assert all(words in text for words in ("mean over rounds", "RNAs in 17 rounds", "| Round "))
 

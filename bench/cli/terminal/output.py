@@ -28,12 +28,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, erro
     console(errors=errors).print(table)
 
 
-def show(table: "Table", *, notes: bool = True) -> None:
+def show(table: "Table") -> None:
     """Print a described table, and beneath it what its marks and tests mean."""
     from bench.tables.plain import as_grid
 
     print_table(*as_grid(table))
-    if notes and (sentences := table.explanation("*", "=")):
+    if sentences := table.explanation("*", "="):
         console().print(" ".join(sentences))
 
 

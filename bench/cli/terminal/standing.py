@@ -1,4 +1,4 @@
-"""What `bench evaluate` prints: a model among the others on its leaderboard, with and without its leaked RNAs."""
+"""What `bench compare` and `bench evaluate` print: a model's tests against others, and its place among them."""
 
 from collections import defaultdict
 from dataclasses import asdict
@@ -7,86 +7,79 @@ from typing import Any
 
 from typer import echo
 
-from bench.analysis.board import Board
 from bench.analysis.contest import Contest, rivals
-from bench.analysis.ranking import league
 from bench.analysis.views import View
-from bench.cli.terminal.comparisons import heading, print_comparisons
 from bench.cli.terminal.output import show
 from bench.results.schema import Result
 from bench.tables import Column, Table, leaderboard
 from bench.wording.notes import board_notes, roles_explained, unpredicted_explained
-from bench.wording.training import leakage_sentence
-from bench.wording.verdicts import comparison_records
+from bench.wording.training import mark
+from bench.wording.verdicts import comparison_records, outcome, verdicts
+
+MOST_IN_WORDS = 4  # more comparisons are printed as a table
+
+_TESTS = [
+    Column("other", "B", "model", mark="mark"),
+    Column("difference", "Difference", "signed", interval=("ci_low", "ci_high")),
+    Column("p", "p", "p"),
+    Column("p_corrected", "Corrected p", "p"),
+    Column("outcome", "Verdict"),
+]
+
+
+def heading(contest: Contest) -> str:
+    board = contest.board
+    rnas = f"{len(board.ids):,} RNAs"
+    if board.left_out:
+        rnas = f"the {rnas} that are left without the {len(board.left_out):,} leaked"
+    weights = board.reworded(" (each family weighs the same)") if contest.view.unit == "family" else ""
+    return f"{board.name}: {contest.view.label}, on {rnas}{weights}"
+
+
+def print_comparisons(contest: Contest) -> None:
+    if len(contest.others) <= MOST_IN_WORDS:
+        echo("\n\n".join("\n".join(verdict.lines) for verdict in verdicts(contest)))
+        return
+    name, rows = contest.model.model.name, []
+    cautioned = defaultdict(list)  # with every other model called B, many share a sentence
+    for verdict in verdicts(contest, (name, "B")):
+        test, other = verdict.comparison, verdict.second
+        rows.append(verdict.record() | {"outcome": outcome(test, contest.view), "mark": mark(contest.board, other)})
+        for caution in verdict.cautions:
+            cautioned[caution].append(other.model.name)
+    note = f"{name} minus each B, with its 95 % interval. Holm's correction covers {test.scope}."
+    show(Table.of(rows, _TESTS, heading(contest), notes=[note]))
+    for caution, names in cautioned.items():
+        echo(f"- {caution}" if len(names) == len(rows) else f"- {caution} [B: {', '.join(names)}]")
 
 
 def print_standing(whole: Contest, unleaked: Contest | None) -> None:
     for sentence in _about_the_predictions(whole.model, whole.view):
         echo(sentence)
-    echo(f"\n{heading(whole)}")
-    show(_table(whole))
-    for remark in _remarks(whole.board):
-        echo(f"- {remark}")
-    _print_tests(whole)
+    _print_board(whole, explained=True)
     echo(f"\n{_about_leaks(whole.model)}")
     if unleaked:
-        echo(f"\n{heading(unleaked)}")
-        show(_table(unleaked), notes=False)
-        _print_tests(unleaked)
+        _print_board(unleaked, explained=False)
 
 
-def _standing_record(contest: Contest) -> dict[str, Any]:
-    """On the contest's RNAs. The board is by falling headline score."""
-    board = contest.board
-    return {
-        "n": len(board.ids),
-        "metrics": {name: asdict(estimate) for name, estimate in board.metrics(contest.model).items()},
-        "board": [_record(board, result) for result in board.listed],
-        "comparisons": comparison_records(contest),
-    }
-
-
-def _record(board: Board, result: Result) -> dict[str, Any]:
-    place, exposure = board.place(result, board.headline), board.exposure(result)
-    return {
-        "model": result.model.name,
-        "protocol": result.model.protocol,
-        "league": league(result),
-        "rank": place and place.rank,
-        "tied": bool(place and place.tied),
-        **leaderboard.score_record(board, result, board.headline),
-        "leaked": None if exposure.leaked is None else len(exposure.leaked),
-        "trained_on_test_rnas": exposure.trained_on_test_rnas,
-    }
-
-
-def _table(contest: Contest) -> Table:
-    board, view, rows = contest.board, contest.board.headline, []
-    beside = leaderboard.columns_beside(board)
-    for result in leaderboard.in_order(board, view):
-        row = {"pointer": ">" if result is contest.model else ""}
-        ranked = leaderboard.rank_record(board, result, view) | leaderboard.record_beside(board, result, view, beside)
-        rows.append(row | _record(board, result) | ranked | leaderboard.training_record(board, result))
-    columns = [
-        Column("pointer", ""),
-        Column("model", "Model", "model"),
-        Column("league", "Among"),
-        leaderboard.score_column(view),
-        *beside,
-        leaderboard.RANK,
-        leaderboard.LEAKED,
+def _print_board(contest: Contest, *, explained: bool) -> None:
+    board, view, beside = contest.board, contest.board.headline, leaderboard.columns_beside(contest.board)
+    rows = [
+        leaderboard.row_of(board, result, view, beside) | {"pointer": ">" if result is contest.model else ""}
+        for result in leaderboard.in_order(board, view)
     ]
-    notes = leaderboard.table_notes(board, view) + roles_explained(contest.others)
-    return Table.of(rows, columns, heading(contest), notes=notes)
-
-
-def _remarks(board: Board) -> list[str]:
-    """What to know about the listed models, one line for those that share it. A column would not fit a terminal."""
-    models = defaultdict(list)
-    for result in board.listed:
+    columns = [Column("pointer", ""), Column("model", "Model", "model"), Column("league", "Among")]
+    columns += [leaderboard.score_column(view), *beside, leaderboard.RANK, leaderboard.LEAKED]
+    notes = leaderboard.table_notes(board, view) + roles_explained(contest.others) if explained else []
+    echo(f"\n{heading(contest)}")
+    show(Table.of(rows, columns, heading(contest), notes=notes))
+    remarks = defaultdict(list)  # a line for the models that share one, since a column would not fit a terminal
+    for result in board.listed if explained else ():
         for note in board_notes(board, result):
-            models[note].append(result.model.name)
-    return [f"{', '.join(names)}: {note}" for note, names in models.items()]
+            remarks[note].append(result.model.name)
+    for note, names in remarks.items():
+        echo(f"- {', '.join(names)}: {note}")
+    _print_tests(contest)
 
 
 def _print_tests(contest: Contest) -> None:
@@ -119,10 +112,16 @@ def _about_the_predictions(result: Result, view: View) -> list[str]:
 
 
 def _about_leaks(result: Result) -> str:
-    if not result.leakage:
+    leakage, tested = result.leakage, result.task.size
+    if not leakage:
         return "Leaked test RNAs were not looked for: --trained-on FILE does that."
-    sentence = leakage_sentence(result.leakage, result.task.size)
-    if len(result.leakage.leaked) < result.task.size:
+    searched = " with ".join(filter(None, [leakage.training_file, *leakage.searched]))
+    sentence = (
+        f"{searched} ({leakage.training_size:,} sequences) leaks {len(leakage.leaked):,} of the "
+        f"{tested:,} test RNAs ({len(leakage.leaked) / tested:.1%}), and {leakage.shuffled_rate:.1%} of the same RNAs "
+        "shuffled, which is the rate by chance."
+    )
+    if len(leakage.leaked) < tested:
         return sentence
     sentence += " No RNA is left to compare on."
     if len(result.task.folds) > 1:
@@ -145,3 +144,25 @@ def evaluation_record(path: Path, whole: Contest, unleaked: Contest | None) -> d
         "leakage": result.leakage.model_dump() if result.leakage else None,
         "without_leaked": _standing_record(unleaked) if unleaked else None,
     }
+
+
+def _standing_record(contest: Contest) -> dict[str, Any]:
+    """On the contest's RNAs. The board is by falling headline score."""
+    board, model, rows = contest.board, contest.model, []
+    keys = (
+        "model",
+        "protocol",
+        "league",
+        "rank",
+        "tied",
+        board.headline.field,
+        "ci_low",
+        "ci_high",
+        "sd",
+        "runs",
+        "leaked",
+    )
+    for row in (leaderboard.row_of(board, result, board.headline) for result in board.listed):
+        rows.append({key: row[key] for key in keys} | {"trained_on_test_rnas": bool(row["leak_mark"])})
+    metrics = {name: asdict(estimate) for name, estimate in board.metrics(model).items()}
+    return {"n": len(board.ids), "metrics": metrics, "board": rows, "comparisons": comparison_records(contest)}
