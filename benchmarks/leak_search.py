@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench.data.datasets import archiveii, bprna, bprna_new
+from bench.data.datasets import load_dataset
 from bench.data.leaks.rule import edits_within, leaking_stretch, most_edits
 from bench.data.leaks.search import neighbours
 from bench.data.sources import Sources
@@ -43,11 +43,11 @@ def relative(sequence: str, dice: random.Random) -> str:
 
 
 def make_sets(sources: Sources, dice: random.Random) -> tuple[list[str], list[Query]]:
-    old, new = bprna(sources), bprna_new(sources)
+    old, new = load_dataset("bprna", sources), load_dataset("bprna-new", sources)
     test = [rna.sequence for rna in old.rnas if old.splits[rna.id] == "test"]
     real = [rna.sequence for rna in old.rnas if old.splits[rna.id] != "test"]
     real += [rna.sequence for rna in new.rnas if new.splits[rna.id] == "test"]
-    real += [rna.sequence for rna in archiveii(sources).rnas]
+    real += [rna.sequence for rna in load_dataset("archiveii", sources).rnas]
     training = real + [relative(sequence, dice) for sequence in test[::2]]
     training += [mutated(sequence, 0.15, dice) for sequence in dice.choices(real, k=TRAINING_SIZE - len(training))]
     dice.shuffle(training)

@@ -21,8 +21,8 @@ from audit_memory import peak_gigabytes
 from copying_speed import f1_by_rna
 
 from bench.data import splits
-from bench.data.aliases import one_name_each
-from bench.data.datasets import archiveii, bprna, bprna_new
+from bench.data.datasets import load_dataset
+from bench.data.families import one_name_each
 from bench.data.similarity import with_groups
 from bench.data.sources import Sources
 from bench.data.task_settings import TaskSettings
@@ -50,15 +50,18 @@ def compare_folds(name: str, rnas: list[Rna], grouped: list[Rna]) -> None:
 
 
 def sample(sources: Sources, link_f1: float) -> None:
-    whole = bprna(sources)
+    whole = load_dataset("bprna", sources)
     short = [rna for rna in whole.rnas if whole.splits[rna.id] == "train" and len(rna.sequence) <= 200]
-    for name, rnas in (("ArchiveII", archiveii(sources).rnas), ("TR0, at most 200 nt", one_name_each(short))):
+    for name, rnas in (
+        ("ArchiveII", load_dataset("archiveii", sources).rnas),
+        ("TR0, at most 200 nt", one_name_each(short)),
+    ):
         first = splits.ranked(rnas, DEFAULTS.seed)[:1000]
         compare_folds(name, first, with_groups(first, link_f1))
 
 
 def families(sources: Sources, link_f1: float) -> None:
-    rnas = splits.ranked(archiveii(sources).rnas, DEFAULTS.seed)
+    rnas = splits.ranked(load_dataset("archiveii", sources).rnas, DEFAULTS.seed)
     grouped = with_groups(rnas, link_f1)
     shared = Counter((rna.family, member.family) for rna, member in zip(rnas, grouped, strict=True))
     for family, size in Counter(rna.family for rna in rnas).most_common():
@@ -71,7 +74,7 @@ def families(sources: Sources, link_f1: float) -> None:
 
 
 def speed(sources: Sources, link_f1: float) -> None:
-    every = {rna.id: rna for dataset in (bprna, bprna_new, archiveii) for rna in dataset(sources).rnas}
+    every = {rna.id: rna for name in ("bprna", "bprna-new", "archiveii") for rna in load_dataset(name, sources).rnas}
     rnas = splits.ranked(every.values(), DEFAULTS.seed)[:20_000]
     before, started = peak_gigabytes(), time.process_time()
     try:

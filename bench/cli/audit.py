@@ -59,7 +59,7 @@ def _against_task(task: "Task", results: Path, force: bool, jobs: int) -> Findin
 
 
 def _against_file(task: "Task", path: Path, force: bool, jobs: int) -> Findings:
-    from bench.study.leaks.training_leaks import audit_training
+    from bench.study.training_leaks import audit_training
 
     leakage, rows = audit_training(task, path, say, force=force, jobs=jobs)
     tested = len(rows)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import as_file, files
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 import numpy as np
@@ -28,7 +28,7 @@ from bench.structure.pairs import NO_PAIRS
 from bench.structure.residues import clean_sequence
 from bench.structure.rna import Input
 
-_DECLARED = tomllib.loads(files("bench.data").joinpath("datasets.toml").read_text(encoding="utf-8"))
+DATASETS = tomllib.loads(files("bench.data").joinpath("datasets.toml").read_text(encoding="utf-8"))
 _HUB = f"{HUB_DATASET}@{HUB_REVISION}"
 
 
@@ -48,34 +48,24 @@ class Dataset:
     left_out: tuple[str, ...] = ()  # the ids of records that could not be read
 
 
-DATASETS: dict[str, Callable[[Sources], Dataset]] = {}
-
-
-def _built_in(read_rnas: Callable[[Sources, str], Dataset]) -> Callable[[Sources], Dataset]:
-    """Register the dataset of this function's name. It is given its repository, and the TOML adds the rest."""
-    name = read_rnas.__name__.replace("_", "-")
-    about = dict(_DECLARED[name])
-    repository, trains_on_tr0 = about.pop("repository", ""), about.pop("trains_on_tr0", False)
-    about |= {"revision": pinned(repository)} if repository else {}
-    about.pop("sizes", None)
-
-    @cache
-    def load(sources: Sources) -> Dataset:
-        dataset = replace(read_rnas(sources, repository), name=name, **about)
-        return _with_tr0(dataset, bprna(sources)) if trains_on_tr0 else dataset
-
-    DATASETS[name] = load
-    return load
-
-
-def _with_tr0(test: Dataset, lender: Dataset) -> Dataset:
+@cache
+def load_dataset(name: str, sources: Sources) -> Dataset:
+    """A built-in dataset: the RNAs that its reader finds, and what datasets.toml says of them."""
+    declared = DATASETS[name]
+    repository = declared.get("repository")
+    dataset = _READERS[name](sources, f"{repository}/{declared.get('path')}")
+    about = {key: value for key, value in declared.items() if key in vars(dataset)}
+    dataset = replace(dataset, name=name, revision=pinned(repository) if repository else dataset.revision, **about)
+    if not declared.get("trains_on_tr0"):
+        return dataset
+    lender = load_dataset("bprna", sources)
     train = [rna for rna in lender.rnas if lender.splits[rna.id] == "train"]
     return replace(
-        test,
-        rnas=train + test.rnas,
-        revision=f"{lender.revision}; {test.revision}",
-        credit=f"{test.credit}; training RNAs from {lender.credit}",
-        splits=_splits(train, test.rnas),
+        dataset,
+        rnas=train + dataset.rnas,
+        revision=f"{lender.revision}; {dataset.revision}",
+        credit=f"{dataset.credit}; training RNAs from {lender.credit}",
+        splits=_splits(train, dataset.rnas),
     )
 
 
@@ -83,10 +73,11 @@ def _splits(train: list[Rna], test: list[Rna]) -> dict[str, str]:
     return {rna.id: "train" for rna in train} | {rna.id: "test" for rna in test}
 
 
-def _check_sizes(name: str, found: Counter[str], label: str) -> None:
-    for part, size in _DECLARED[name]["sizes"].items():
+def _check_sizes(name: str, found: Counter[str], archive: Path) -> None:
+    """For the hub's archive, which no hash pins."""
+    for part, size in DATASETS[name]["sizes"].items():
         if found[part] != size:
-            raise UserError(f"{label}: expected {size:,} RNAs in {part!r} but found {found[part]:,}")
+            raise UserError(f"{archive}, {name}: expected {size:,} RNAs in {part!r} but found {found[part]:,}")
 
 
 def _below(path: PurePosixPath, folder: str) -> bool:
@@ -97,42 +88,38 @@ def _lines(sources: Sources, name: str) -> list[str]:
     return sources.upstream(name).data.decode().splitlines()
 
 
-@_built_in
-def starter(sources: Sources, repository: str) -> Dataset:
-    with as_file(files("bench.data").joinpath("starter.csv")) as path:
-        records, revision = read(path), digest_path(path)
+def _starter(sources: Sources, path: str) -> Dataset:
+    with as_file(files("bench.data").joinpath("starter.csv")) as table:
+        records, revision = read(table), digest_path(table)
     splits = {record.id: record.split or "" for record in records}
     return Dataset([with_clan(record.rna()) for record in records], revision=revision, splits=splits)
 
 
-@_built_in
-def bprna(sources: Sources, repository: str) -> Dataset:
+def _bprna(sources: Sources, path: str) -> Dataset:
     archive = sources.hub_archive()
-    records = read(archive, keep=lambda path: _below(path, "bprna"))
+    records = read(archive, keep=lambda member: _below(member, "bprna"))
     splits = {record.id: record.split or "" for record in records}
-    _check_sizes("bprna", Counter(splits.values()), f"{archive}, bpRNA")
+    _check_sizes("bprna", Counter(splits.values()), archive)
     return Dataset([with_family(record.rna()) for record in records], revision=_HUB, splits=splits)
 
 
-@_built_in
-def bprna_new(sources: Sources, repository: str) -> Dataset:
+def _bprna_new(sources: Sources, path: str) -> Dataset:
     rnas = []
-    for name, sequence, *partners in csv.reader(_lines(sources, f"{repository}/datasets/bprna_new.csv")):
+    for name, sequence, *partners in csv.reader(_lines(sources, path)):
         pairs = as_pairs([(i, j) for i, j in enumerate(map(int, partners)) if i != j], len(sequence))
         rnas.append(with_family(Rna(name.removesuffix(".bpseq"), clean_sequence(sequence), pairs)))
     return Dataset(rnas)
 
 
-@_built_in
-def archiveii(sources: Sources, repository: str) -> Dataset:
+def _archiveii(sources: Sources, path: str) -> Dataset:
     # Each family's train and valid folders repeat the other families.
-    archive, families = sources.hub_archive(), _DECLARED["archiveii"]["sizes"]
-    members = walk(archive, keep=lambda path: _below(path, "archiveii") and "test" in path.parts)
+    archive, families = sources.hub_archive(), DATASETS["archiveii"]["sizes"]
+    members = walk(archive, keep=lambda member: _below(member, "archiveii") and "test" in member.parts)
     rnas = [
         with_clan(replace(record.rna(), family=next(filter(families.get, record.folders), None)))
         for record in read_files(members, str(archive))
     ]
-    _check_sizes("archiveii", Counter(rna.family or "" for rna in rnas), f"{archive}, ArchiveII")
+    _check_sizes("archiveii", Counter(rna.family or "" for rna in rnas), archive)
 
     def published_folds() -> dict[str, str]:
         rows = csv.DictReader(_lines(sources, "sinc-lab/rna-llm-folding/data/ArchiveII_kfold_splits.csv"))
@@ -141,21 +128,15 @@ def archiveii(sources: Sources, repository: str) -> Dataset:
     return Dataset(rnas, revision=_HUB, given_folds=published_folds)
 
 
-@_built_in
-def pdb(sources: Sources, repository: str) -> Dataset:
-    table = sources.upstream(f"{repository}/data/PDB-RNA.csv")
-    rows = csv.DictReader(_lines(sources, f"{repository}/data/PDB-RNA_splits.csv"))
-    splits = {row["id"]: row["partition"] for row in rows}
-    rnas = [record.rna() for record in read_files([table], table.label) if record.id in splits]
-    _check_sizes("pdb", Counter(splits[rna.id] for rna in rnas), table.label)
-    return Dataset(rnas, splits=splits)
+def _pdb(sources: Sources, path: str) -> Dataset:
+    table = sources.upstream(f"{path}/PDB-RNA.csv")
+    splits = {row["id"]: row["partition"] for row in csv.DictReader(_lines(sources, f"{path}/PDB-RNA_splits.csv"))}
+    return Dataset([record.rna() for record in read_files([table], table.label) if record.id in splits], splits=splits)
 
 
-@_built_in
-def pdb_spot(sources: Sources, repository: str) -> Dataset:
+def _pdb_spot(sources: Sources, path: str) -> Dataset:
     def texts(pattern: str, names: Sequence[str]) -> list[str]:
-        paths = (f"{repository}/datasets/{pattern.format(name)}" for name in names)
-        return [file.data.decode() for file in sources.upstream_files(paths)]
+        return [file.data.decode() for file in sources.upstream_files(f"{path}/{pattern.format(one)}" for one in names)]
 
     ids = " ".join(texts("{}_ids", ["TS1", "TS2", "TS3"])).split()
     fastas, pair_lists = texts("all_sequences/{}", ids), texts("ss_base_pairs_labels/{}.bps", ids)
@@ -166,18 +147,17 @@ def pdb_spot(sources: Sources, repository: str) -> Dataset:
     return Dataset(rnas)
 
 
-@_built_in
-def pseudobase(sources: Sources, repository: str) -> Dataset:
-    rows = csv.DictReader(_lines(sources, f"{repository}/structure/pseudoknot_analysis/pseudobase_prediction.csv"))
+def _pseudobase(sources: Sources, path: str) -> Dataset:
+    rows = csv.DictReader(_lines(sources, path))
     valid = (row for row in rows if row["Pseudobase_name"] != "PKB373")  # its structure is shorter than its sequence
     return Dataset(
         [Rna(row["Pseudobase_name"], row["sequence"], from_brackets(row["secondary_structure"])) for row in valid]
     )
 
 
-def _efold_test_set(file: File) -> Dataset:
+def _efold_test_set(sources: Sources, path: str) -> Dataset:
     """RNAs that share a sequence, as NORAD's parts at three temperatures do, are one family."""
-    entries = json.loads(file.data)
+    entries = json.loads(sources.upstream(path).data)
     copies = Counter(entry["sequence"] for entry in entries.values())
     rnas = []
     for name, entry in entries.items():
@@ -186,23 +166,12 @@ def _efold_test_set(file: File) -> Dataset:
     return Dataset(rnas)
 
 
-@_built_in
-def viral(sources: Sources, repository: str) -> Dataset:
-    return _efold_test_set(sources.upstream(f"{repository}/tests/data/viral_fragments/data.json"))
-
-
-@_built_in
-def lncrna(sources: Sources, repository: str) -> Dataset:
-    return _efold_test_set(sources.upstream(f"{repository}/tests/data/lncRNA_nonFiltered/data.json"))
-
-
-@_built_in
-def hajdin(sources: Sources, repository: str) -> Dataset:
+def _hajdin(sources: Sources, path: str) -> Dataset:
     """Each RNA goes by the name of its SHAPE file, which starts with its place in the file of structures."""
-    shape = list(sources.upstream_files(pinned_files(f"{repository}/datasets/S01Ali/shape1.5_unaligned/*")))
-    alignments = list(sources.upstream_files(pinned_files(f"{repository}/datasets/S01AliUngapclean/sto/*")))
+    shape = list(sources.upstream_files(pinned_files(f"{path}/S01Ali/shape1.5_unaligned/*")))
+    alignments = list(sources.upstream_files(pinned_files(f"{path}/S01AliUngapclean/sto/*")))
     ids = sorted((file.path.stem for file in shape), key=lambda name: int(name.partition("_")[0]))
-    lines = _lines(sources, f"{repository}/datasets/S01clean.fas")
+    lines = _lines(sources, f"{path}/S01clean.fas")
     rnas = [
         Rna(name, clean_sequence(sequence), from_brackets(structure))
         for name, sequence, structure in zip(ids, lines[1::3], lines[2::3], strict=True)
@@ -210,11 +179,9 @@ def hajdin(sources: Sources, repository: str) -> Dataset:
     return Dataset(rnas, inputs={"reactivity": shape, "alignment": alignments})
 
 
-@_built_in
-def eternabench(sources: Sources, repository: str) -> Dataset:
+def _eternabench(sources: Sources, path: str) -> Dataset:
     """Each RNA's round of experiments is its family."""
-    file = sources.upstream(f"{repository}/data/EternaBench_ChemMapping_Test60Filt_25Jan2022.json.zip")
-    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+    with zipfile.ZipFile(io.BytesIO(sources.upstream(path).data)) as archive:
         columns = json.loads(archive.read(archive.namelist()[0]))
     rnas = []
     for row, name in columns["ID"].items():
@@ -226,10 +193,26 @@ def eternabench(sources: Sources, repository: str) -> Dataset:
     return Dataset(rnas)
 
 
-@_built_in
-def synthetic(sources: Sources, repository: str) -> Dataset:
+def _synthetic(sources: Sources, path: str) -> Dataset:
     import RNA
 
     train = random_sequences.folded(random_sequences.TRAINING)
     test = [rna for group in random_sequences.TESTED for rna in random_sequences.folded(group)]
     return Dataset(train + test, revision=f"ViennaRNA {RNA.__version__}", splits=_splits(train, test))
+
+
+# Each is given the `path` that datasets.toml names, behind its repository.
+_READERS: dict[str, Callable[[Sources, str], Dataset]] = {
+    "starter": _starter,
+    "bprna": _bprna,
+    "bprna-new": _bprna_new,
+    "archiveii": _archiveii,
+    "pdb": _pdb,
+    "pdb-spot": _pdb_spot,
+    "pseudobase": _pseudobase,
+    "viral": _efold_test_set,
+    "lncrna": _efold_test_set,
+    "hajdin": _hajdin,
+    "eternabench": _eternabench,
+    "synthetic": _synthetic,
+}

@@ -4,70 +4,39 @@ import io
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
+from typing import Any
 
 from bench.atomic import write_atomically
 from bench.cache import cache_dir
-from bench.data.aliases import clan_of_name, one_name_each
 from bench.data.datasets import Dataset
+from bench.data.families import clan_of_name, one_name_each
 from bench.data.remembered import read_remembered
 from bench.data.splits import content_hash
+from bench.data.task_settings import DataBySplit, HubTable, SplitNames, TaskSettings
 from bench.errors import UserError, failing, located, unknown
 from bench.hashing import digest, slug
 from bench.reading.naming import split_name, without_repeats
 from bench.reading.options import ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
 from bench.reading.record import Record
-from bench.settings import ConfigPath, Settings
 from bench.structure import Rna
 
-_Values = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
-
-class HubTable(Settings):
-    hub: str  # a dataset on the Hugging Face hub, as "org/name"
-    revision: str | None = None  # its commit, branch or tag
-    config: str | None = None  # which of its tables, if it has several
-
-
-class DataBySplit(Settings):
-    train: ConfigPath | None = None  # the RNAs to train on
-    validation: ConfigPath | None = None  # the RNAs to validate on
-    test: ConfigPath  # the RNAs to test on
-
-
-class SplitNames(Settings):
-    """What the values of a split column mean. An RNA with any other value is not used."""
-
-    train: _Values = []  # the value or values of the RNAs to train on; by default the usual names
-    validation: _Values = []  # likewise, to validate on
-    test: Annotated[_Values, Field(min_length=1)]  # likewise, to test on
-
-
-def own_dataset(
-    data: Path | HubTable | DataBySplit,
-    options: ReadOptions,
-    *,
-    split_names: SplitNames | None,
-    skip_invalid: bool,
-    folders_are_families: bool,
-) -> Dataset:
-    invalid: list[Record] | None = [] if skip_invalid else None
+def own_dataset(data: Path | HubTable | DataBySplit, settings: TaskSettings) -> Dataset:
+    invalid: list[Record] | None = [] if settings.skip_invalid else None
     if isinstance(data, HubTable):
-        name, records = data.hub, _read_hub(data, options, invalid)
+        name, records = data.hub, _read_hub(data, settings, invalid)
     elif isinstance(data, DataBySplit):
-        name, records = data.test.name, _read_by_split(data, options, invalid)
+        name, records = data.test.name, _read_by_split(data, settings, invalid)
     else:
-        name, records = data.name, _read(data, options, invalid)
+        name, records = data.name, _read(data, settings, invalid)
     splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
-    if split_names:
-        meaning = _meaning_of_splits(split_names, {record.split for record in records if record.split}, name)
+    if settings.split_names:
+        meaning = _meaning_of_splits(settings.split_names, {record.split for record in records if record.split}, name)
         splits = {record.id: meaning[record.split] for record in records if record.split in meaning}
         records = [record for record in records if record.id in splits]
     rnas = [record.rna() for record in records]
-    if (folders_are_families or splits) and not any(rna.family for rna in rnas):
+    if (splits or settings.split not in (None, "none")) and not any(rna.family for rna in rnas):
         rnas = [replace(rna, family=folder) for rna, folder in zip(rnas, _family_folders(records), strict=True)]
     rnas = [_with_clan(rna) for rna in one_name_each(rnas)]
     folds = {record.id: record.fold for record in records if record.fold}

@@ -10,15 +10,14 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.blocks import in_blocks
 from bench.cache import ArrayCache
 from bench.data.homology import CANDIDATES, copied_pairs
-from bench.data.leaks.search import BLOCK_BASES, BLOCKS_AT_ONCE, Blocks, Neighbour, voters_for
+from bench.data.leaks.search import Batch, Neighbour, in_batches, voters_for
 from bench.data.nearest import Neighbours, nearest
 from bench.data.splits import content_hash
 from bench.errors import UserError
 from bench.hashing import digest
-from bench.structure import Rna
+from bench.structure import Query, Rna
 from bench.structure.dotbracket import nested_brackets
 
 LINK_DISTANCE = np.float32(0.2)  # 80 % identity over their whole lengths, at which one RNA surely leaks the other
@@ -99,18 +98,17 @@ def _neighbours(strings: list[str], advance: Advance) -> Neighbours:
 
 def _link_leaks(groups: Groups, sequences: list[str], advance: Advance) -> None:
     """Link each RNA to those that leak it. Its own group is left out of the search, or it would fill the places."""
-    stream = in_blocks(range(len(sequences)), lambda one: len(sequences[one]), BLOCK_BASES)
-    for some in in_blocks(stream, lambda block: 1, BLOCKS_AT_ONCE):
-        blocks = Blocks([[(str(one), sequences[one]) for one in block] for block in some])
+    for blocks in in_batches(Query(str(one), sequence) for one, sequence in enumerate(sequences)):
+        batch, members = Batch(blocks), slice(int(blocks[0][0].id), int(blocks[-1][-1].id) + 1)
         for one, sequence in enumerate(sequences):
             voters, is_short = voters_for(sequence), len(sequence) <= LEAKED_BY_CHANCE_UP_TO
             while True:
                 found = Neighbour(sequence, leaks_only=not is_short)
-                blocks.search(found, voters, groups[some[0][0] : some[-1][-1] + 1] != groups[one])
-                if not found.leaked or (is_short and 10 * (found.edits or 0) > len(sequence)):
+                batch.search(found, voters, groups[members] != groups[one])
+                if not found.leaked or (is_short and 10 * found.edits > len(sequence)):
                     break
                 _link(groups, one, int(found.name))
-        advance(sum(map(len, some)))
+        advance(sum(map(len, blocks)))
 
 
 def _link(groups: Groups, one: int, other: int) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tomllib
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -22,20 +23,9 @@ HUB_FILE = "rna_ss_data.zip"
 
 GITHUB = "https://raw.githubusercontent.com"
 GITHUB_ARCHIVES = "https://codeload.github.com"
-COMMITS = {
-    "sinc-lab/rna-llm-folding": "278f5e3a9fe2551fca8819e6eb78b2785144f689",
-    "sinc-lab/sincFold": "8916bfbf05072e8bad038af4d72c5d4ec3f3180d",
-    "sinc-lab/xvalRNAfolding": "e5c691fb298ca3f57a66d7af483c9dac37f3b61b",
-    "mehdi1902/RNA-secondary-structure-prediction-using-CNN": "debfb9843d8705505f5fb28cf8f69d9f85aced56",
-    "jaswindersingh2/SPOT-RNA-2D": "b1cb33f4e341d0ee67a5964dc2f6d867c4914897",
-    "eternagame/EternaBench": "3f68978c357f1158d681df59ee7a9d5b9bd2a4f2",
-    "MarksLab-DasLab/RNAGym": "0661b26d6ee86ccf0f44462834fcb7e4046bfa17",
-    "rouskinlab/eFold": "4e146fe92c574104b2518d7350e0fa4a39f32030",
-    "febos/SQUARNA-data": "75a19529a540de8a33d67011d82f9c60da648b5e",
-    "EddyRivasLab/tornado": "90a263572c8a4f488be20311c78b16dae1519b0e",
-    "eternagame/EternaFold": "f77216d82595040f64412b3920bdf4cb32f4a8a6",
-    "febos/SQUARNA": "eb8961a76cebaa5a64e37ce78cb6bfa16334855f",
-}
+_DECLARED = tomllib.loads(files("bench.data").joinpath("sources.toml").read_text(encoding="utf-8"))
+COMMITS: dict[str, str] = _DECLARED["commits"]
+PUBLIC_TRAINING_SETS: dict[str, str] = _DECLARED["training_sets"]
 # Hundreds of requests for small files would meet GitHub's rate limit, so these come as one archive of the commit.
 FETCHED_WHOLE = {"jaswindersingh2/SPOT-RNA-2D"}
 

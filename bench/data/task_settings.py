@@ -4,10 +4,9 @@ import tomllib
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, PositiveInt, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, PositiveInt, Tag, model_validator
 
 from bench.data.datasets import DATASETS
-from bench.data.own import DataBySplit, HubTable, SplitNames
 from bench.data.reactivity_filters import ReactivityFilters
 from bench.errors import unknown
 from bench.reading.options import ReadOptions
@@ -15,6 +14,27 @@ from bench.settings import ConfigPath, Settings
 
 Cap = PositiveInt | Literal["all"]
 Split = Literal["given", "kfold", "family", "clan", "similarity", "crossover", "none"]
+_Values = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class HubTable(Settings):
+    hub: str  # a dataset on the Hugging Face hub, as "org/name"
+    revision: str | None = None  # its commit, branch or tag
+    config: str | None = None  # which of its tables, if it has several
+
+
+class DataBySplit(Settings):
+    train: ConfigPath | None = None  # the RNAs to train on
+    validation: ConfigPath | None = None  # the RNAs to validate on
+    test: ConfigPath  # the RNAs to test on
+
+
+class SplitNames(Settings):
+    """What the values of a split column mean. An RNA with any other value is not used."""
+
+    train: _Values = []  # the value or values of the RNAs to train on; by default the usual names
+    validation: _Values = []  # likewise, to validate on
+    test: Annotated[_Values, Field(min_length=1)]  # likewise, to test on
 
 
 def _form_of(value: object) -> str:

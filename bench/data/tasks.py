@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from bench.data import splits
-from bench.data.aliases import one_name_each
-from bench.data.datasets import DATASETS, Dataset
+from bench.data.datasets import Dataset, load_dataset
+from bench.data.families import one_name_each
 from bench.data.inputs import read_input
 from bench.data.own import own_dataset
 from bench.data.reactivity_filters import ReactivityFilters, filtered
@@ -96,7 +96,11 @@ class Task:
 
 
 def load_task(name: str, settings: TaskSettings, sources: Sources) -> Task:
-    dataset = _dataset(settings, sources)
+    if settings.data is not None:
+        dataset = own_dataset(settings.data, settings)
+    else:
+        dataset = load_dataset(settings.dataset or "", sources)
+        dataset = replace(dataset, rnas=one_name_each(dataset.rnas))
     split = settings.split or ("given" if dataset.splits else "none")
     rnas = splits.ranked(_at_most(dataset.rnas, settings.max_length), settings.seed)
     with located(f"task {name!r} ({dataset.name})"):
@@ -122,19 +126,6 @@ def _inputs(task: Task) -> dict[Input, dict[str, Any]]:
         source, options = (files.path, files) if isinstance(files, ReactivityFiles) else (files, None)
         inputs[name] = read_input(name, source, queries, options)
     return inputs
-
-
-def _dataset(settings: TaskSettings, sources: Sources) -> Dataset:
-    if settings.data is not None:
-        return own_dataset(
-            settings.data,
-            settings,
-            split_names=settings.split_names,
-            skip_invalid=settings.skip_invalid,
-            folders_are_families=settings.split not in (None, "none"),
-        )
-    dataset = DATASETS[settings.dataset or ""](sources)
-    return replace(dataset, rnas=one_name_each(dataset.rnas))
 
 
 def _scorable(rnas: list[Rna], split: Split, settings: TaskSettings) -> list[Rna]:

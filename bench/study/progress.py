@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from bench.errors import UserError
 from bench.workers import Died, Link, Pool
 
-Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Say = Callable[[str], None]
 Advance = Callable[[int], None]
@@ -33,15 +32,13 @@ class Ticker:
             self.say(f"{self.what}: {self.done / self.total:.0%} done, {left} left")
 
 
-def shared_out(
-    work: Callable[[list[Item], Advance], list[Answer]], items: Sequence[Item], jobs: int, ticker: Ticker
-) -> list[Answer]:
-    """`work` answers for each item of a list, and reports its progress. Each of `jobs` processes gets a share."""
+def shared_out(work: Callable[..., list[Answer]], items: Sequence[object], jobs: int, ticker: Ticker) -> list[Answer]:
+    """`work(items, advance=...)` answers for each item, and tells its progress. Each of `jobs` processes gets some."""
     jobs = min(jobs, len(items))
     if jobs <= 1:
-        return work(list(items), ticker.advance)
+        return work(items, advance=ticker.advance)
     answers: list[Any] = [None] * len(items)
-    shares = [(first, list(items[first::jobs])) for first in range(jobs)]
+    shares = [(first, items[first::jobs]) for first in range(jobs)]
     with closing(Pool(partial(_do_share, work), shares, jobs).messages()) as messages:
         for (first, _), message in messages:
             if isinstance(message, Died):
@@ -53,8 +50,6 @@ def shared_out(
     return answers
 
 
-def _do_share(
-    work: Callable[[list[Item], Advance], list[Answer]], share: tuple[int, list[Item]], link: Link[int | list[Answer]]
-) -> bool:
-    link.send(work(share[1], link.send))
+def _do_share(work: Callable[..., list[Answer]], share: tuple[int, object], link: Link[int | list[Answer]]) -> bool:
+    link.send(work(share[1], advance=link.send))
     return True

@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, bench, local_only, result, write_table
 from pytest import approx
 
-from bench.data.datasets import bprna
+from bench.data.datasets import load_dataset
 from bench.data.sources import Sources
 from bench.data.splits import by_family, content_hash, ranked
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
@@ -124,7 +124,7 @@ def test_eternabench_and_the_independent_runs_correlation_for_its_control(data_d
 
 
 def test_ts0_has_each_family_under_one_name(data_dir):
-    given = {rna.id: rna.family for rna in bprna(Sources(data_dir)).rnas}
+    given = {rna.id: rna.family for rna in load_dataset("bprna", Sources(data_dir)).rnas}
     for names in (("tRNA", "RF00005"), ("tmRNA", "RF00023"), ("SRP", "RF00169"), ("RNaseP", "RF00010")):
         members = [rna for rna in task("bprna-ts0", data_dir).test if given[rna.id] in names]
         assert {given[rna.id] for rna in members} == set(names) and len({rna.family for rna in members}) == 1
@@ -173,7 +173,7 @@ def test_the_clan_crossover(data_dir):
 def test_a_family_split_of_bprna_keeps_a_family_whole_under_both_its_names(data_dir):
     folds = task("atlas", data_dir, split="family", test_size="all").folds
     for names in (("tRNA", "RF00005"), ("SRP", "RF00169"), ("tmRNA", "RF00023")):
-        members = {rna.id for rna in bprna(Sources(data_dir)).rnas if rna.family in names}
+        members = {rna.id for rna in load_dataset("bprna", Sources(data_dir)).rnas if rna.family in names}
         assert sum(any(rna.id in members for rna in fold.test) for fold in folds) <= 1, names
 
 

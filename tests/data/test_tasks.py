@@ -12,8 +12,7 @@ from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
 from bench.errors import UserError
 from bench.structure import writers
-from bench.study.audit import audit
-from bench.study.distances import tree_distance
+from bench.study.audit import audit, tree_distance
 
 
 def task(data="toy.csv", **settings):

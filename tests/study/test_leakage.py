@@ -18,9 +18,8 @@ from bench.results.records import Audit
 from bench.results.store import Store, load
 from bench.structure import Query
 from bench.study import progress
-from bench.study.audit import audit, stored_audit
-from bench.study.distances import _least_tree_distance, tree_distance
-from bench.study.leaks.training_leaks import audit_training, model_leakage
+from bench.study.audit import audit, least_tree_distance, stored_audit, tree_distance
+from bench.study.training_leaks import audit_training, model_leakage
 
 
 def drawn(length, seed):
@@ -34,7 +33,7 @@ def changed(sequence, positions):
 
 def aligned(sequence, training):
     neighbour = Neighbour(sequence)
-    neighbour.consider([(0, training)], ["t"])
+    neighbour.consider([("t", training)])
     return neighbour
 
 
@@ -233,7 +232,7 @@ def test_processes_share_out_a_search_and_an_audit_and_change_no_answer(long_toy
     write("train.fa", f">a\n{long_toy[4].sequence}\n>b\n{changed(long_toy[8].sequence, {5, 50})}\n")
     task = named_task("toy", None, None)
     alone = audit_training(task, Path("train.fa"), print), audit(task)
-    monkeypatch.setattr("bench.study.leaks.training_leaks.WORK_FOR_A_PROCESS", 1)
+    monkeypatch.setattr("bench.study.training_leaks.WORK_FOR_A_PROCESS", 1)
     monkeypatch.setattr("bench.study.audit.TEST_RNAS_FOR_A_PROCESS", 1)
     assert (audit_training(task, Path("train.fa"), print, force=True, jobs=2), audit(task, jobs=2)) == alone
     assert (alone[0][0].leaked, alone[0][0].identical) == (["r04", "r08"], ["r04"])
@@ -250,16 +249,13 @@ def test_the_bound_that_spares_tree_distances_is_never_above_one():
 
     for _ in range(2000):
         first, second = structure() or ".", structure() or "."
-        assert _least_tree_distance(first, second) <= tree_distance(first, second) == tree_distance(second, first)
+        assert least_tree_distance(first, second) <= tree_distance(first, second) == tree_distance(second, first)
 
 
 def test_a_models_file_and_the_public_sets_that_it_names_are_searched_as_one_and_once(long_toy, monkeypatch):
-    class Public:
-        def __init__(self, sequence):
-            self.sequences = lambda sources: [Query("x", sequence)]
-
-    sets = {"A": Public(long_toy[4].sequence), "B": Public("GG" + long_toy[8].sequence), "C": Public(X)}
-    monkeypatch.setattr("bench.study.leaks.training_leaks.public_training_sets", lambda: sets)
+    sets = {"A": long_toy[4].sequence, "B": "GG" + long_toy[8].sequence, "C": X}
+    monkeypatch.setattr("bench.study.training_leaks.PUBLIC_TRAINING_SETS", sets)
+    monkeypatch.setattr("bench.study.training_leaks.public_sequences", lambda name, _: [Query("x", sets[name])])
     write("train.fa", f">a\n{long_toy[12].sequence}\n")
     task, lines = named_task("toy", None, None), []
 

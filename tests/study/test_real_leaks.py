@@ -6,9 +6,9 @@ from helpers import ROOT
 from bench.api.tasks import named_task
 from bench.data.leaks.search import neighbours
 from bench.data.sources import Sources
-from bench.data.training_sets import public_training_sets
 from bench.results.records import Audit
 from bench.results.store import Store, load
+from bench.study.training_leaks import public_sequences
 
 pytestmark = pytest.mark.xdist_group("real-data")
 
@@ -23,7 +23,7 @@ IDENTICAL = {
 def test_the_test_rnas_whose_very_sequence_is_in_each_public_set(data_dir):
     tests = [named_task(name, None, data_dir).test for name in TASKS]
     for names, counts in IDENTICAL.items():
-        known = {one.sequence for name in names for one in public_training_sets()[name].sequences(Sources(data_dir))}
+        known = {one.sequence for name in names for one in public_sequences(name, Sources(data_dir))}
         assert [sum(rna.sequence in known for rna in test) for test in tests] == counts, names
 
 
@@ -32,5 +32,6 @@ def test_the_search_finds_the_committed_leaks_among_many_near_misses(data_dir):
     committed = load(Store(ROOT / "results").audit_path(task.name, task.folds_hash), Audit)
     leaked = dict(zip(committed.id, committed.against["task"].leaked, strict=True))
     for fold in task.folds:
-        found = neighbours([rna.sequence for rna in fold.test], (rna.query() for rna in fold.train), leaks_only=True)
+        sequences = [rna.sequence for rna in fold.test]
+        found = neighbours(sequences, (rna.query() for rna in fold.train), leaks_only=set(sequences))
         assert [one.leaked for one in found] == [leaked[rna.id] for rna in fold.test]

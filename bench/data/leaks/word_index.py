@@ -5,16 +5,21 @@ relative's words agree on one place, while words shared by chance scatter.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise, repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Shape = tuple[int, ...]  # the bases of a word, as offsets
+from bench.structure import Query
+from bench.structure.pairs import Mask
 
-# With the gap, a change at every fifth base still leaves words intact. A sixth base leaves a quarter of the chance
-# votes to count, but tells close relatives apart less well.
-SHORT_WORD, LONG_WORD = (0, 1, 2, 4, 5), (0, 1, 2, 4, 5, 6)
+Shape = tuple[int, ...]  # the bases of a word, as offsets
+Region = tuple[str, str]  # a training sequence's id, and a part of it
+
+# With the gap, a change at every fifth base still leaves words intact. Each further base leaves a quarter of the
+# chance votes to count, but tells close relatives apart less well.
+SHORT_WORD, LONG_WORD, LONGEST_WORD = (0, 1, 2, 4, 5), (0, 1, 2, 4, 5, 6), (0, 1, 2, 4, 5, 6, 7)
 ALIGNED_EVERYWHERE_UP_TO = 15
 
 _BIN_BITS = 3  # bins of 8 bases. Neighbouring bins vote together, so that a few insertions do not split the vote.
@@ -28,7 +33,7 @@ def words(sequence: str, shape: Shape) -> NDArray[np.uint16]:
     numbers = np.zeros(len(sequence), dtype=np.uint32)
     for offset in shape:
         numbers = 4 * numbers + bases[offset : offset + len(sequence)]
-    return numbers.clip(max=4 ** len(shape)).astype(np.uint16)
+    return np.minimum(numbers, 4 ** len(shape)).astype(np.uint16)
 
 
 class Voters:
@@ -42,39 +47,42 @@ class Voters:
 
 
 class WordIndex:
-    def __init__(self, sequences: Sequence[str]) -> None:
-        self.sequences, self.text = sequences, " ".join(sequences)
-        lengths = [len(sequence) + 1 for sequence in sequences]
+    def __init__(self, training: Sequence[Query]) -> None:
+        self.whole = [(one.id, one.sequence) for one in training]
+        self.text = " ".join(one.sequence for one in training)
+        lengths = [len(one.sequence) + 1 for one in training]
         self.starts = np.cumsum([0, *lengths])
-        self.owners = np.repeat(np.arange(len(sequences), dtype=np.int32), lengths)  # of each position of the text
+        self.owners = np.repeat(np.arange(len(training), dtype=np.int32), lengths)  # of each position of the text
         self._positions: dict[Shape, tuple[list[NDArray[np.int32]], NDArray[np.intp]]] = {}
 
-    def regions(self, voters: Voters, count: int, wanted: NDArray[np.bool_] | None = None) -> list[tuple[int, str]]:
-        """The likeliest `count`, each as a sequence's index and the part of it to align. `wanted` limits them."""
-        reach = voters.length
-        if reach <= ALIGNED_EVERYWHERE_UP_TO or len(self.sequences) <= count:
-            return [one for one in enumerate(self.sequences) if wanted is None or wanted[one[0]]]
+    def regions(self, voters: Voters, count: int, wanted: Mask | None) -> list[Region]:
+        """The likeliest `count`, in the sequences that are `wanted`, or in any."""
+        reach, allowed = voters.length, repeat(True) if wanted is None else wanted
+        if reach <= ALIGNED_EVERYWHERE_UP_TO or len(self.whole) <= count:
+            return list(compress(self.whole, allowed))
         places = ((_most_voted(self._votes(voters, wanted), count) + 1) << _BIN_BITS) - reach // 2
         places = np.minimum(np.maximum(places, 0), len(self.text) - 1)
+        if wanted is not None:
+            places = places[wanted[self.owners[places]]]
         owners = self.owners[places]
-        regions = {
-            (owner, self.sequences[owner][max(0, middle - reach) : middle + reach]): None
-            for owner, middle in zip(owners.tolist(), (places - self.starts[owners]).tolist(), strict=True)
-            if wanted is None or wanted[owner]
-        }
-        return list(regions)
+        starts = np.maximum(places - reach, self.starts[owners])
+        ends = np.minimum(places + reach, self.starts[owners + 1] - 1)
+        spans = dict.fromkeys(zip(owners.tolist(), starts.tolist(), ends.tolist(), strict=True))
+        return [(self.whole[owner][0], self.text[start:end]) for owner, start, end in spans]
 
-    def _votes(self, voters: Voters, wanted: NDArray[np.bool_] | None) -> NDArray[np.uint16]:
+    def _votes(self, voters: Voters, wanted: Mask | None) -> NDArray[Any]:
         """For each two neighbouring bins, the votes that the RNA ends there, padded to whole rows of _COLUMNS."""
         positions, counts = self._positions.get(voters.shape) or self._index(voters.shape)
         hits = np.concatenate([positions[word] for word in voters.words.tolist()])
-        ends = hits + voters.to_the_end.repeat(counts[voters.words])
-        if wanted is not None:
-            ends = ends[wanted[self.owners[hits]]]
+        ends = voters.to_the_end.repeat(counts[voters.words])
+        ends += hits
+        ends >>= _BIN_BITS
         rows = ((len(self.text) + voters.length) >> _BIN_BITS) // _COLUMNS + 1
-        bins = np.zeros(rows * _COLUMNS + 1, np.uint16)
-        np.add.at(bins, (ends >> _BIN_BITS).astype(np.intp), np.uint16(1))
-        return bins[:-1] + bins[1:]
+        # Each position of the text votes once at most, so a byte is enough for most RNAs, and much faster.
+        bins = np.zeros(rows * _COLUMNS + 1, np.min_scalar_type(voters.length + (2 << _BIN_BITS)))
+        np.add.at(bins, ends if wanted is None else ends[wanted[self.owners[hits]]], bins.dtype.type(1))
+        votes: NDArray[Any] = bins[:-1] + bins[1:]
+        return votes
 
     def _index(self, shape: Shape) -> tuple[list[NDArray[np.int32]], NDArray[np.intp]]:
         """Each word's positions in the text, and how many they are."""
@@ -86,7 +94,7 @@ class WordIndex:
         return self._positions[shape]
 
 
-def _most_voted(votes: NDArray[np.uint16], count: int) -> NDArray[np.intp]:
+def _most_voted(votes: NDArray[Any], count: int) -> NDArray[np.intp]:
     """Indices by falling votes, and then in order. The columns' maxima rule out nearly all of them at little cost."""
     least = np.partition(votes.reshape(-1, _COLUMNS).max(axis=0), -count)[-count]
     best: NDArray[np.intp] = (votes >= least).nonzero()[0]
