@@ -41,11 +41,10 @@ def command(
 
 
 def _against_task(task: "Task", results: Path, force: bool, jobs: int) -> Findings:
-    from bench.analysis.audits import audit_rows
+    from bench.analysis.audits import audit_rows, audit_summary
     from bench.results.privacy import withdraw
     from bench.results.store import Store
     from bench.study.audit import on_both_sides, stored_audit
-    from bench.wording.audits import audit_summary
 
     store = Store(results)
     if not task.settings.publish_structures:  # an audit names its RNAs

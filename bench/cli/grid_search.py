@@ -19,12 +19,12 @@ def command(
     data_dir: DataDir = None,
 ) -> None:
     """Score 11 x 11 values of Deigan's m and b on a shadow-cnn's validation RNAs."""
+    from bench.analysis.sweeps import grid_finding, sample_note
     from bench.api.tasks import named_task
     from bench.results.store import Store
     from bench.runner.config.loader import load_config
     from bench.runner.jobs import Entry
     from bench.study import sweeps
-    from bench.wording.sweeps import grid_finding, sample_note
     from bench.workers import cores
 
     loaded = load_config(config, tasks=[task], models=[model])

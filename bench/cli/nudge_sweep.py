@@ -17,11 +17,11 @@ def command(
 ) -> None:
     """Fold with one pseudo-energy b for every stacked base, from -1 to 1."""
 
+    from bench.analysis.sweeps import sample_note
     from bench.api.tasks import named_task
     from bench.report.figures.sweep_plots import nudge_table
     from bench.results.store import Store
     from bench.study import sweeps
-    from bench.wording.sweeps import sample_note
     from bench.workers import cores
 
     loaded = named_task(task, config, data_dir)
