@@ -88,7 +88,7 @@ def _by_sequence(test: list[Rna], train: list[Rna], advance: Advance) -> Iterato
     sequences = [rna.sequence for rna in test]
     families, clans = {rna.family for rna in train}, {rna.clan for rna in train}
     found = nearest(sequences, [rna.sequence for rna in train], 1, advance)
-    leaks = neighbours(sequences, (rna.query() for rna in train), leaks_only=set(sequences))
+    leaks = neighbours(sequences, (rna.query() for rna in train), leaks_only=True)
     for rna, [index], [distance], neighbour in zip(test, *found, leaks, strict=True):
         # Reactivities are grouped by experiment, which says nothing of an RNA's relatives.
         family_seen = rna.family in families if rna.family and rna.truth == "pairs" else None

@@ -115,7 +115,7 @@ def _search(sequences: list[str], training: TrainingSequences, label: str, say: 
     rnas = list(dict.fromkeys(sequences + controls))
     jobs = min(jobs, len(rnas), math.ceil(sum(map(len, rnas)) * training.bases / WORK_FOR_A_PROCESS))
     ticker = Ticker(say, f"{label}: searching", training.size * jobs)
-    work = partial(neighbours, training=training, leaks_only=set(controls) - set(sequences))
+    work = partial(neighbours, training=training, controls=set(controls) - set(sequences))
     found = {one.rna: one for one in shared_out(work, rnas, jobs, ticker)}
     real = [found[sequence] for sequence in sequences]
     return {

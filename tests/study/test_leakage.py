@@ -95,6 +95,14 @@ def test_the_search_finds_relatives_among_decoys_in_any_block(monkeypatch):
     assert stranger.name and not stranger.leaked and stranger.match.identity < 0.7
 
 
+def test_a_control_that_leaks_is_found_in_any_block(monkeypatch):
+    monkeypatch.setattr(search, "BLOCK_BASES", 20_000)
+    training = [Query("decoy", drawn(120, seed + 1)) for seed in range(600)]
+    training.insert(400, Query("match", changed(X, range(2, 100, 5))))
+    controls = [X, drawn(100, "stranger")]
+    assert [one.leaked for one in neighbours(controls, training, controls=controls)] == [True, False]
+
+
 def test_the_nearest_is_one_that_leaks_and_then_the_closest():
     near_miss, part = Query("near miss", changed(X, range(40, 61))), Query("part", changed(X[:80], range(30, 40)))
     assert neighbours([X], [near_miss, part])[0].name == neighbours([X], [part, near_miss])[0].name == "part"

@@ -32,6 +32,5 @@ def test_the_search_finds_the_committed_leaks_among_many_near_misses(data_dir):
     committed = load(Store(ROOT / "results").audit_path(task.name, task.folds_hash), Audit)
     leaked = dict(zip(committed.id, committed.against["task"].leaked, strict=True))
     for fold in task.folds:
-        sequences = [rna.sequence for rna in fold.test]
-        found = neighbours(sequences, (rna.query() for rna in fold.train), leaks_only=set(sequences))
+        found = neighbours([rna.sequence for rna in fold.test], (rna.query() for rna in fold.train), leaks_only=True)
         assert [one.leaked for one in found] == [leaked[rna.id] for rna in fold.test]

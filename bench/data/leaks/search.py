@@ -5,7 +5,7 @@ from itertools import accumulate, chain, pairwise
 
 from bench.blocks import in_blocks
 from bench.data.leaks.rule import Match, edits_within, leaking_stretch, most_edits
-from bench.data.leaks.word_index import LONG_WORD, LONGEST_WORD, SHORT_WORD, Region, Voters, WordIndex
+from bench.data.leaks.word_index import LONG_WORD, LONGEST_WORD, SHORT_WORD, Region, Shape, Voters, WordIndex
 from bench.structure import Query
 from bench.structure.pairs import Mask
 
@@ -83,19 +83,29 @@ def in_batches(training: Iterable[Query]) -> Iterator[list[list[Query]]]:
     return in_blocks(in_blocks(training, lambda one: len(one.sequence), BLOCK_BASES), lambda block: 1, BLOCKS_AT_ONCE)
 
 
-def voters_for(rna: str) -> Voters:
-    """The more words an RNA has, the longer the ones that it can afford."""
-    return Voters(rna, SHORT_WORD if len(rna) <= 80 else LONG_WORD if len(rna) <= 100 else LONGEST_WORD)
+def voters_for(rna: str, long_word: Shape = LONG_WORD) -> Voters:
+    """Only an RNA that needs few places has enough words to afford long ones."""
+    return Voters(rna, long_word if len(rna) > PLACES[-1][0] else SHORT_WORD)
 
 
 def neighbours(
     rnas: Sequence[str],
     training: Iterable[Query],
     advance: Callable[[int], None] = lambda count: None,
-    leaks_only: Container[str] = (),
+    *,
+    leaks_only: bool = False,
+    controls: Container[str] = (),
 ) -> list[Neighbour]:
-    """Of the RNAs in `leaks_only` it finds just whether they leak. `advance` is told each finished batch's size."""
-    found = {rna: (Neighbour(rna, leaks_only=rna in leaks_only), voters_for(rna)) for rna in rnas}
+    """`advance` is told the size of each finished batch.
+
+    Those of the RNAs that are shuffled `controls` have no relatives to tell apart, so a quicker search serves them.
+    """
+    found = {
+        rna: (Neighbour(rna, leaks_only=True), voters_for(rna, LONGEST_WORD))
+        if rna in controls
+        else (Neighbour(rna, leaks_only=leaks_only), voters_for(rna))
+        for rna in rnas
+    }
     for blocks in in_batches(training):
         first = {one.sequence: one for block in reversed(blocks) for one in reversed(block)}
         batch = Batch([list({one.sequence: first[one.sequence] for one in block}.values()) for block in blocks])
