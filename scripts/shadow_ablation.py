@@ -11,8 +11,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from bench.analysis.board import boards
-from bench.analysis.contest import by_name
+from bench.analysis.board import boards, by_name
 from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task

@@ -13,10 +13,9 @@ from bench.data.tasks import Task
 from bench.errors import UserError
 from bench.hashing import digest
 from bench.results import estimates
-from bench.results.columns import without_nan
 from bench.results.privacy import conceal
 from bench.results.records import JobRecord, PredictedStructures, References
-from bench.results.schema import PROTOCOL_VERSION, Leakage, Provenance, Result
+from bench.results.schema import PROTOCOL_VERSION, Leakage, Provenance, Result, without_nan
 from bench.runner.describing import model_info, non_standard, task_info
 from bench.runner.jobs import Entry, Step
 from bench.runner.measuring import Finished

@@ -4,11 +4,7 @@ from bench.data import task_settings
 from bench.data.task_settings import departures
 from bench.data.tasks import Task
 from bench.models.registry import is_built_in, model_departures
-from bench.results.schema import (
-    ModelInfo,
-    Series,
-    TaskInfo,
-)
+from bench.results.schema import ModelInfo, Series, TaskInfo
 from bench.runner.jobs import Entry
 from bench.settings import without_folders
 

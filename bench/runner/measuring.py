@@ -13,9 +13,8 @@ from bench.models.base import NoPrediction
 from bench.models.gate.meeting import Meeting
 from bench.reading.options import DEFAULT_THRESHOLD, MatrixOptions
 from bench.results import estimates
-from bench.results.columns import without_nan
 from bench.results.records import JobRecord, Structure, UnpairedScores, expand
-from bench.results.schema import Decoding, Training
+from bench.results.schema import Decoding, Training, without_nan
 from bench.runner.execution.job import Outcome
 from bench.runner.jobs import Step
 from bench.scoring.counts import Columns

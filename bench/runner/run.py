@@ -22,7 +22,7 @@ from bench.runner.plan import Plan, Request, forecasts, make_plan
 from bench.runner.progress import Display
 from bench.runner.storing import ResultWriter
 from bench.study.audit import stored_audit
-from bench.study.leaks.training_leaks import model_leakage
+from bench.study.training_leaks import model_leakage
 
 
 def run(

@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.cache import ArrayCache, program_key
-from bench.data.training_sets import public_training_sets
+from bench.data.sources import PUBLIC_TRAINING_SETS
 from bench.errors import Damaged, UserError
 from bench.hashing import digest, digest_path
 from bench.results.privacy import conceal_version
 from bench.results.records import JobRecord, References
 from bench.results.removal import check_replaceable, set_aside
-from bench.results.schema import Leakage, Result
+from bench.results.schema import Leakage, Result, Stored
 from bench.results.store import Store, load, readable
-from bench.results.stored import Stored
 from bench.runner.assemble import references_of, result_of, training_runs
 from bench.runner.describing import model_info, task_info
 from bench.runner.jobs import Entry, Step
@@ -84,7 +83,7 @@ class ResultWriter:
     def leakage_of_public_sets(self) -> Leakage | None:
         """The stored result's, if it is of just the pinned sets that the model names, which cannot have changed."""
         model = self.entry.model
-        named = public_training_sets().keys() & model.training_data
+        named = PUBLIC_TRAINING_SETS.keys() & model.training_data
         stored = readable(self._path) if named and not (self.force or model.training_sequences) else None
         if not stored or not stored.leakage or stored.leakage.training_file:
             return None

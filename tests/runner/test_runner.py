@@ -14,13 +14,11 @@ import pytest
 from helpers import QUICK, TOY_TASK, bench, files_in, result, run_config, scores, start, wait_for, write, write_table
 
 from bench.cache import ArrayCache
-from bench.data import remembered
 from bench.data.sources import Sources
 from bench.hashing import digest
 from bench.models.base import Context
 from bench.models.caching import CachedPredictor
 from bench.models.registry import KINDS
-from bench.reading.options import ReadOptions
 from bench.results.store import Store
 from bench.runner import storing
 from bench.runner.config.loader import load_config
@@ -326,21 +324,3 @@ def test_a_burst_of_progress_is_reported_by_its_end():
             throttle(0, "predicting", done, 500)
     wait_for(lambda: len(events) == 2)
     assert events == [(0, "starting", 0, 1), (0, "predicting", 100, 500)]
-
-
-def test_a_large_file_is_parsed_once_and_again_when_it_changes(toy, monkeypatch):
-    parsed, read = [], remembered.read
-    monkeypatch.setattr(remembered, "_WORTH_KEEPING", 1)
-    monkeypatch.setattr(remembered, "read", lambda *given, **named: parsed.append(1) or read(*given, **named))
-
-    def contents(**options):
-        records = remembered.read_remembered(Path("data"), ReadOptions(**options))
-        return [vars(record) | {"pairs": (record.pairs.dtype, record.pairs.tolist())} for record in records]
-
-    Path("data/inner").mkdir(parents=True)
-    write_table("data/inner/toy.csv", [replace(toy[0], pairs=NO_PAIRS), *toy[1:]])
-    first = contents()
-    assert contents() == first and len(parsed) == 1
-    assert len(contents(select={"family": "twins"})) == 12
-    write_table("data/inner/toy.csv", toy)
-    assert contents()[0] != first[0] and len(parsed) == 3

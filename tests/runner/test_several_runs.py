@@ -10,7 +10,7 @@ from helpers import QUICK, TOY_TASK, bench, result, run_config, write
 from pytest import approx
 
 from bench import load_results
-from bench.analysis.scoresheet import spread_of
+from bench.analysis.board import spread_of
 from bench.analysis.views import View
 from bench.structure import to_brackets
 

@@ -14,7 +14,7 @@ from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import Task, load_task
 from bench.errors import UserError, check_known, failing, located
 from bench.models.base import Model
-from bench.models.registry import built_in_models, kinds, make_models
+from bench.models.registry import built_in_models, check_twin, kinds, make_models
 from bench.probe.settings import ProbeSettings
 from bench.reading.text import decode
 from bench.runner.config.task_tables import ConfigTable, both_sides, listed_tasks, task_settings
@@ -124,6 +124,7 @@ def _models(
     only_tasks: dict[str, tuple[str, object]] = {}
     for name, table in _choose("model", tables, wanted, [*built_in_models(), *kinds()], label).items():
         with located(f"{label}: [models.{name}]"):
+            check_twin(table, tables)
             made = make_models(name, {key: table[key] for key in table if key != "only_tasks"}, file and file.parent)
         models += made.items()
         only_tasks |= dict.fromkeys(made, (name, table["only_tasks"])) if "only_tasks" in table else {}
