@@ -5,14 +5,46 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.analysis.sources import read_boards
 from bench.report.output import replacing
-from bench.report.pages.navigation import SITE_PAGES, TASK_PAGES
+from bench.report.pages import (
+    breakdowns,
+    comparison,
+    explorer,
+    generalisation,
+    language_models,
+    leaderboard,
+    methods,
+    models,
+    overview,
+)
 from bench.report.writer import TEMPLATES, Writer
 from bench.results.reference import StoreWithReference
 from bench.results.schema import Result
 from bench.results.store import Store
+
+
+class Page(NamedTuple):
+    file: str
+    label: str  # in the navigation
+    write: Callable[..., None]
+
+
+SITE_PAGES = [
+    Page("index.html", "Overview", overview.write),
+    Page("models.html", "Models", models.write),
+    Page("language-models.html", "Language models", language_models.write),
+    Page("generalisation.html", "Generalisation", generalisation.write),
+    Page("methods.html", "Methods", methods.write),
+]
+TASK_PAGES = [  # each task has these in its folder
+    Page("index.html", "Leaderboard", leaderboard.write),
+    Page("breakdowns.html", "Breakdowns", breakdowns.write),
+    Page("compare.html", "Compare", comparison.write),
+    Page("rnas.html", "RNAs", explorer.write),
+]
 
 
 @contextmanager
@@ -30,9 +62,7 @@ def _without_collecting_garbage() -> Iterator[None]:
 
 
 @_without_collecting_garbage()
-def build(
-    store: Store, out: Path, *, with_reference: bool = False, restrict: Callable[[list[Result]], list[Result]] = list
-) -> Path:
+def build(store: Store, out: Path, *, with_reference: bool, restrict: Callable[[list[Result]], list[Result]]) -> Path:
     """Returns the path of the first page. `restrict` takes out of the results what must not be shown."""
     if with_reference:
         store = StoreWithReference(store.root)
@@ -40,8 +70,8 @@ def build(
     with replacing(out, store) as folder:
         site = Writer(folder, tasks, store, site_pages=SITE_PAGES, task_pages=TASK_PAGES)
         for board in tasks:
-            for task_page in TASK_PAGES:
-                task_page.write(site, board)
+            for page in TASK_PAGES:
+                page.write(site, board)
         for page in SITE_PAGES:
             page.write(site)
         write_assets(site)

@@ -1,79 +1,74 @@
-"""The sequences, structures and reactivities of a board that the site may show. No page reads them elsewhere."""
+"""The structures of a board that the site may show, and the RNAs that stand for a model."""
 
-import json
-import zlib
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic_core import to_json
 
 from bench.analysis.board import Board
-from bench.results.records import Structure
+from bench.report.figures.arcs import Diagram
+from bench.results.records import PredictedStructures
 from bench.results.schema import Result
 from bench.results.store import Store
+from bench.structure.dotbracket import from_compact
 
-BASES_IN_A_BATCH = {"pairs": 60_000, "reactivity": 15_000}  # the explorer loads one batch of RNAs to draw one of them
+_EASY_TO_READ = range(60, 131)  # nt
 
 
-def deflated(value: object) -> bytes:
-    """As JSON, with null for NaN."""
-    return zlib.compress(to_json(value, inf_nan_mode="null"), 4)  # a higher level takes twice as long
+class Example(NamedTuple):
+    id: str
+    length: int
+    f1: float
+    diagram: Diagram | None  # None if it is not drawn, or if the site has no structures of it
 
 
 class Structures:
-    """A model's predictions are read when a page first draws one, and are kept only deflated."""
+    """Predictions are slow to read and large to keep, so each model's are read once, to draw its median RNA."""
 
     def __init__(self, board: Board, store: Store) -> None:
         self._board, self._store = board, store
         self.withheld = not all(result.task.publish_structures for result in board.results)
-        found = None if self.withheld else store.references(board.task)
-        # By id. These are empty if the task's config withholds them, or if the results folder lacks them.
-        self.sequence: dict[str, str] = dict(zip(found.id, found.sequence, strict=True)) if found else {}
-        self.reference: dict[str, Structure] = dict(zip(found.id, found.structure, strict=True)) if found else {}
-        self._reactivity = dict(zip(found.id, found.reactivity, strict=False)) if found else {}
-        self._predictions: dict[str, list[bytes]] = {}
+        # By the board's RNAs. These are empty if the task's config withholds them, or if the results folder lacks them.
+        self.sequences: list[str] = []
+        self.truths: list[Any] = []  # structures, or reactivities
+        if not self.withheld and (found := store.references(board.task)):
+            shown = np.isin(found.id, board.ids)  # it may hold folds that no model has finished
+            self.sequences = list(compress(found.sequence, shown))
+            self.truths = list(compress(found.reactivity or found.structure, shown))
+        self.drawn: dict[str, bool] = {}  # by model: whether its predictions are here, and may be shown
+        self.examples: dict[str, list[Example]] = {}  # by model
+        for result in board.results:
+            predicted = self._predicted(result)
+            self.drawn[result.model.name] = predicted is not None
+            self.examples[result.model.name] = self._best_median_and_worst(result, predicted)
 
-    @cached_property
-    def batch_size(self) -> int:
-        return max(1, int(BASES_IN_A_BATCH[self._board.task.truth] / self._board.counts["length"].mean()))
+    def typical(self, result: Result) -> Example | None:
+        """The RNA nearest the median score, of a length that is easy to read if there is one."""
+        order, lengths = self._worst_first(result), self._board.counts["length"]
+        nearest_first = [order[at] for at in sorted(range(len(order)), key=lambda at: abs(at - len(order) // 2))]
+        easy = [index for index in nearest_first[: len(order) // 2] if lengths[index] in _EASY_TO_READ]
+        return self._example(result, (easy or nearest_first)[0], self._predicted(result)) if order else None
 
-    def sequences(self) -> list[list[str]]:
-        """In batches."""
-        return self._batches([self.sequence[name] for name in self._board.ids] if self.sequence else [])
-
-    def truths(self) -> list[bytes]:
-        """In deflated batches: each RNA's reference structure, or its reactivities."""
-        truth = {name: _rounded(values) for name, values in self._reactivity.items()} or self.reference
-        return list(map(deflated, self._batches([truth[name] for name in self._board.ids] if truth else [])))
-
-    def predictions(self, result: Result) -> list[bytes]:
-        """In deflated batches: each RNA's structure, with the model's score for each base if it gave any.
-
-        Empty if they may not be shown, or are not in the results folder.
-        """
-        if result.model.name not in self._predictions:
-            self._predictions[result.model.name] = list(map(deflated, self._batches(self._read(result))))
-        return self._predictions[result.model.name]
-
-    def predicted(self, result: Result, position: int) -> Structure | None:
-        """For the RNA at that position of the board."""
-        batch, place = divmod(position, self.batch_size)
-        batches = self.predictions(result)
-        return json.loads(zlib.decompress(batches[batch]))[place][0] if batches else None
-
-    def _read(self, result: Result) -> list[Any]:
-        found = self._store.predicted(result) if self.sequence and result.model.publish_structures else None
-        if found is None:
+    def _best_median_and_worst(self, result: Result, predicted: PredictedStructures | None) -> list[Example]:
+        """A tie for best or worst goes to more pairs."""
+        if not (order := self._worst_first(result)):
             return []
-        unpaired = map(_rounded, found.unpaired) if found.unpaired else [None] * len(found.structure)
-        by_id = dict(zip(result.rnas.id, zip(found.structure, unpaired, strict=True), strict=True))
-        return [by_id.get(name, (None, None)) for name in self._board.ids]
+        scores = self._board.by_rna(result, self._board.headline.metric.name)[order]
+        best, median, worst = order[-1], order[len(order) // 2], order[np.count_nonzero(scores == scores[0]) - 1]
+        return [self._example(result, best), self._example(result, median, predicted), self._example(result, worst)]
 
-    def _batches(self, items: list[Any]) -> list[list[Any]]:
-        return [items[start : start + self.batch_size] for start in range(0, len(items), self.batch_size)]
+    def _predicted(self, result: Result) -> PredictedStructures | None:
+        return self._store.predicted(result) if self.sequences and result.model.publish_structures else None
 
+    def _worst_first(self, result: Result) -> list[int]:
+        """The predicted RNAs, by score and then by their number of pairs. One with no pair to find shows nothing."""
+        board, pairs = self._board, self._board.counts["reference"]
+        order = np.lexsort((pairs, board.by_rna(result, board.headline.metric.name)))
+        return [*order[(board.answered(result) & (pairs > 0))[order]].tolist()]
 
-def _rounded(values: Sequence[float | None] | None) -> list[float] | None:
-    return np.array(values, dtype=np.float64).round(3).tolist() if values else None
+    def _example(self, result: Result, index: int, predicted: PredictedStructures | None = None) -> Example:
+        board, name, diagram = self._board, self._board.ids[index], None
+        if predicted and (guess := predicted.structure[result.rnas.id.index(name)]) is not None:
+            diagram = Diagram(self.sequences[index], from_compact(self.truths[index]), from_compact(guess))
+        score = board.by_rna(result, board.headline.metric.name)[index]
+        return Example(name, int(board.counts["length"][index]), float(score), diagram)

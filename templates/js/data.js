@@ -34,10 +34,10 @@
 
   bench.deliver = ([path, value]) => delivered.set(path, value);
 
-  // The value is JSON, deflated and then in base 64.
+  // The value is JSON, gzipped and then in base 64.
   bench.unpack = ([path, text]) => {
     const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-    delivered.set(path, new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json());
+    delivered.set(path, new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json());
   };
 
   bench.load = (path) => bench.script(path, () => delivered.has(path)).then(() => delivered.get(path));

@@ -67,13 +67,19 @@
     offset = scrollers()[0]?.scrollLeft ?? 0;
   }
 
+  // The file is the results folder's own: PredictedStructures in bench/results/records.py.
+  async function prediction(folder, rnas, number, index) {
+    const { structure, unpaired } = await bench.load(`${folder}/predicted-${number}.js`);
+    const at = rnas.partialIds[number]?.indexOf(rnas.id[index]) ?? index;
+    return [structure[at] ?? null, unpaired?.[at] ?? null];
+  }
+
   // Loads what the view needs, and returns a function that shows it.
   bench.prepareRnaView = async (folder, rnas, index, chosen, why) => {
     const numbers = [...new Set([chosen.model, ...stacked()])].map((key) => rnas.models.indexOf(key)).filter((number) => number >= 0);
-    const ofThisRna = async (file) => (await bench.load(`${folder}/${file}-${Math.floor(index / rnas.rnasPerFile)}.js`))[index % rnas.rnasPerFile];
     const [sequence, truth, predictions, scores] = await Promise.all([
-      ...["sequences", "truths"].map((file) => rnas.rnasPerFile && ofThisRna(file)),
-      Promise.all(numbers.map((number) => (rnas.drawn[number] ? ofThisRna(`predicted-${number}`) : []))),
+      ...["sequences", "truths"].map(async (file) => rnas.rnasPerFile && (await bench.load(`${folder}/${file}.js`))[index]),
+      Promise.all(numbers.map((number) => (rnas.drawn[number] ? prediction(folder, rnas, number, index) : []))),
       Promise.all(numbers.map((number) => bench.loadScores(folder, number, chosen.scoring))),
     ]);
     const scored = rnas.bases && `${rnas.bases[index]} bases scored`;

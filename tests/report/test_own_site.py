@@ -13,9 +13,9 @@ from sample import crowded_rnas, words
 
 from bench import build_site, load_results
 from bench.analysis.board import Board
-from bench.report.figures.layer_plots import series_parts
-from bench.report.figures.named_plot import Named, NamedPlot
+from bench.report.figures.drawn import Named, NamedPlot
 from bench.report.sections.readings import side_by_side
+from bench.report.sections.series import series_parts
 from bench.report.writer import Writer
 from bench.results.records import Cost, Costs
 from bench.results.schema import Encoder, Series

@@ -1,6 +1,7 @@
 """Publishing never loses a file or leaks a structure. All of it runs against real git."""
 
 import gzip
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -168,7 +169,7 @@ def test_own_data_is_not_published_until_the_config_says(repository):
     assert not git("branch", "--list", "gh-pages")
     bench("publish", "--push")
     assert "tasks/toy/index.html" in files_on("origin/gh-pages")
-    assert not any("structures-" in name for name in files_on("origin/gh-pages"))
+    assert not [name for name in files_on("origin/gh-pages") if re.search("/(sequences|truths|predicted)", name)]
 
 
 def test_an_unpushed_site_cannot_carry_out_a_task_that_has_left(released_branch):

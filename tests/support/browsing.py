@@ -1,9 +1,9 @@
 """Fixtures for tests that open the site in a real browser: Chromium, or the one that BENCH_BROWSER names."""
 
+import gzip
 import json
 import os
 import shutil
-import zlib
 from base64 import b64decode
 from functools import partial
 from pathlib import Path
@@ -101,7 +101,7 @@ def delivered(script):
     """The value that one of a site's data scripts holds."""
     function, _, argument = Path(script).read_text().partition("(")
     _, value = json.loads(argument.removesuffix(");\n"))
-    return json.loads(zlib.decompress(b64decode(value))) if function == "bench.unpack" else value
+    return json.loads(gzip.decompress(b64decode(value))) if function == "bench.unpack" else value
 
 
 def models(page):

@@ -1,8 +1,8 @@
 """The geometry of an arc diagram, for pages that have to read without JavaScript. js/arcs.js draws the same."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ LONGEST_TO_SHRINK = 600  # a longer RNA keeps its width on a narrow screen
 KEY = {"correct": "correct", "slipped": "slipped by one", "wrong": "wrong", "missed": "missed"}
 
 
-@dataclass(frozen=True)
-class Arc:
+class Arc(NamedTuple):
     side: str  # reference or predicted
     verdict: str
     path: str
@@ -64,13 +63,12 @@ def _path(i: int, j: int, length: int, *, above: bool) -> str:
     """Half an ellipse from base i to base j: a line, or a band as wide as a base, which meets those of its helix."""
     step = (WIDTH - 2 * MARGIN) / length
     y, sweep = (-GAP, 1) if above else (GAP, 0)
-
-    def x(position: float) -> str:
-        return f"{MARGIN + step * position:.2f} {y}"
-
-    def curve(span: int, sweep: int, end: float) -> str:
-        return f"A{step * span / 2:.2f} {_height(span, length):.2f} 0 0 {sweep} {x(end)}"
-
+    left, right = MARGIN + step * i, MARGIN + step * j
     if length <= LONGEST_WITH_LINES:
-        return f"M{x(i + 0.5)}{curve(j - i, sweep, j + 0.5)}"
-    return f"M{x(i)}{curve(j - i + 1, sweep, j + 1)}L{x(j)}{curve(j - i - 1, 1 - sweep, i + 1)}z"
+        return f"M{left + step / 2:.2f} {y}A{_radii(j - i, length)} 0 0 {sweep} {right + step / 2:.2f} {y}"
+    outer = f"M{left:.2f} {y}A{_radii(j - i + 1, length)} 0 0 {sweep} {right + step:.2f} {y}"
+    return f"{outer}L{right:.2f} {y}A{_radii(j - i - 1, length)} 0 0 {1 - sweep} {left + step:.2f} {y}z"
+
+
+def _radii(span: int, length: int) -> str:
+    return f"{(WIDTH - 2 * MARGIN) / length * span / 2:.2f} {_height(span, length):.2f}"

@@ -46,26 +46,11 @@ def lines(
             "type": "scatter",
             "name": label(name),
             "mode": "lines+markers",
-            "line": {"dash": _DASHES[index % len(_DASHES)], "width": 1.6},
             "marker": {"symbol": _SYMBOLS[index % len(_SYMBOLS)], "size": 7},
             "visible": "legendonly" if name in hidden else True,
+            **points,
+            "line": {"dash": _DASHES[index % len(_DASHES)], "width": 1.6} | points.get("line", {}),
         }
-        | points
         for index, (name, points) in enumerate(series.items())
     ]
     return figure(traces, x_title, y_title, showlegend=len(traces) > 1, **layout)
-
-
-def by_epoch(groups: Mapping[str, Mapping[str, Sequence[float]]], y_title: str, **layout: Any) -> Figure:
-    """A group's curves share one style and one legend entry; the pointer names each curve."""
-    series = {}
-    for index, (group, curves) in enumerate(groups.items()):
-        points: list[tuple[int | None, float | None, str]] = []
-        for name, curve in curves.items():
-            points += [(epoch, value, label(name)) for epoch, value in enumerate(curve, 1)]
-            points.append((None, None, ""))  # lifts the pen
-        series[group] = dict(zip(("x", "y", "text"), zip(*points, strict=True), strict=True)) | {
-            "mode": "lines+markers" if any(len(curve) == 1 for curve in curves.values()) else "lines",
-            "line": {"dash": _DASHES[index % len(_DASHES)], "width": 1.6 if len(curves) == 1 else 1},
-        }
-    return lines(series, "epoch", y_title, **layout)

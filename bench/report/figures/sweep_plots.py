@@ -51,7 +51,7 @@ def _nudge_section(site: Writer, sweep: Sweep, stem: str) -> dict[str, Any]:
         for row in rows
         for b, f1, p in zip(sweep.intercepts, row.means, row.p_values, strict=True)
     ]
-    site.long_form(stem, points, shown)
+    site.long_form(sweep.name, points, shown)
     series = {row.family: {"x": sweep.intercepts, "y": row.scaled(), "mode": "lines"} for row in rows}
     figure = plots.lines(series, "b (kcal/mol)", "slip F1, min-max scaled", hidden=list(series)[MOST_LINES_SHOWN:])
     return {"figure": figure, "table": shown}

@@ -1,14 +1,26 @@
-"""The page that compares any two models of a task."""
+"""The page that compares any two models of a task, as `bench compare` does.
 
-from itertools import combinations
+What needs no test of the chosen pair is worded here. js/verdict.js computes the test, and fills in the same sentences.
+"""
 
-from bench.analysis.board import Board
+from collections.abc import Collection
+from dataclasses import asdict
+from itertools import combinations, permutations
+from typing import Any
+
+from bench.analysis.board import ALONE, Board
+from bench.analysis.views import View
 from bench.report.links import display_name, task_path
-from bench.report.sections.leak_filters import leak_filters
-from bench.report.sections.paired_tests import write_test_data
+from bench.report.sections.leak_filters import LeakFilter, subsets
 from bench.report.writer import Writer
+from bench.results.schema import Result
+from bench.scoring.paired import ALPHA, FEW_FAMILIES
+from bench.scoring.reactivity import POOLED
 from bench.tables import Column, Table
+from bench.wording import verdicts
 from bench.wording.training import MARK_NOTE, mark, marked
+
+LETTERS = "A", "B"  # what the page calls the two models, below the first sentence
 
 _DIFFERENCE = Column("difference", "A − B", "signed", interval=("ci_low", "ci_high"))
 _COLUMNS = [
@@ -20,19 +32,67 @@ _COLUMNS = [
 ]
 
 
-def write_comparison(site: Writer, board: Board) -> None:
-    write_test_data(site, board)
+def write(site: Writer, board: Board) -> None:
+    index = {
+        "key": board.name,
+        "task": board.label,
+        "id": board.ids,
+        "codes": board.family_codes.tolist(),
+        "models": [result.model.name for result in board.results],
+        "titles": [display_name(result.model) for result in board.results],
+        "views": {view.key: {"name": view.score_name, "range": view.metric.range} for view in board.views},
+        "sentences": verdicts.sentences(board),
+        "alone": ALONE,
+        "alpha": ALPHA,
+        "fewFamilies": FEW_FAMILIES,
+    }
+    site.data(task_path(board, "data/comparison.js"), index)
+    for number, result in enumerate(board.complete):  # these come first among the results
+        site.data(task_path(board, f"data/model-{number}.js"), _model(board, result))
+    for number, leak in enumerate(subsets(board)):
+        site.data(task_path(board, f"data/subset-{number}.js"), _subset(board, leak))
     ranked = {result.model.name: display_name(result.model) for result in board.ranked}
     unranked = {one.model.name: display_name(one.model) for one in board.complete if one.model.name not in ranked}
-    site.page(
-        task_path(board, "compare.html"),
-        "compare.html",
-        board=board,
-        ranked=ranked,
-        unranked=unranked,
-        filters=leak_filters(board),
-        pairs=site.downloads(task_path(board, "tables/paired-tests"), _every_pair(board)),
-    )
+    pairs = site.downloads("paired-tests", _every_pair(board), board)
+    path = task_path(board, "compare.html")
+    site.page(path, "compare.html", board=board, ranked=ranked, unranked=unranked, pairs=pairs)
+
+
+def _positions(board: Board, ids: Collection[str]) -> list[int]:
+    return [position for position, name in enumerate(board.ids) if name in ids] if ids else []
+
+
+def _model(board: Board, result: Result) -> dict[str, Any]:
+    exposure, view = board.exposure(result), board.headline
+    runs = result.scores().runs if view.metric.pooled else []
+    return {
+        "leaks": [[key, _positions(board, getattr(exposure, key) or ())] for key in verdicts.LEAKS],
+        "cautions": {letter: verdicts.model_cautions(board, result, letter) for letter in LETTERS},
+        "cautionsAgainst": [verdicts.pair_cautions(board, view, (result, other), LETTERS) for other in board.results],
+        "spreads": {one.key: asdict(spread) for one in board.views if (spread := board.spread(result, one))},
+        "spreadUnknown": verdicts.spread_unknown(board, result, view),
+        "sums": [[run[name].tolist() for name in POOLED if name in run] for run in runs] or None,
+    }
+
+
+def _subset(board: Board, leak: LeakFilter) -> dict[str, Any]:
+    if leak.board is None:
+        return {"leftOut": list(range(len(board.ids)))}
+    return {
+        "leftOut": _positions(board, leak.board.left_out),
+        "marks": [mark(leak.board, result) for result in board.results],
+        "standings": {view.key: _standings(leak.board, view) for view in leak.views},
+    }
+
+
+def _standings(board: Board, view: View) -> list[list[str]]:
+    """A, B, and what the leaderboard says of the two. It speaks only of a leader and another."""
+    return [
+        [a.model.name, b.model.name, line]
+        for place in board.ranking(view).values()
+        for a, b in permutations((place.leader, place.result))
+        for line in verdicts.on_the_leaderboard(board, view, (a, b), LETTERS)
+    ]
 
 
 def _every_pair(board: Board) -> Table:

@@ -8,7 +8,6 @@ import numpy as np
 from bench.analysis.board import Board
 from bench.analysis.groups import NO_FAMILY, NO_TYPE, family_labels
 from bench.report.links import display_name, task_path
-from bench.report.structures import deflated
 from bench.report.writer import Writer
 from bench.results.schema import Result
 from bench.wording.training import MARK_NOTE, mark
@@ -23,12 +22,11 @@ def drawn_structures(script: str) -> dict[str | None, bool]:
     return {None: bool(index["rnasPerFile"]), **dict(zip(index["models"], index["drawn"], strict=True))}
 
 
-def write_explorer(site: Writer, board: Board) -> None:
+def write(site: Writer, board: Board) -> None:
     labels, structures = family_labels(board), site.structures(board)
     rows = zip(labels.family, labels.type, board.families, strict=True)
     described = [(label or "", kind, name or "") for label, kind, name in rows]
-    families = sorted(set(described))
-    position = {family: index for index, family in enumerate(families)}
+    position = {family: index for index, family in enumerate(sorted(set(described)))}
     titles = {result.model.name: display_name(result.model) + mark(board, result) for result in board.results}
     index = {
         "key": board.name,
@@ -37,7 +35,7 @@ def write_explorer(site: Writer, board: Board) -> None:
         "scorings": {view.scoring: view.score_name for view in board.views},
         "id": board.ids,
         "family": [position[family] for family in described],
-        "families": families,
+        "families": list(position),
         "untyped": [NO_FAMILY, NO_TYPE],
         "length": board.counts["length"].tolist(),
         "pairs": board.counts["reference"].tolist(),
@@ -48,20 +46,20 @@ def write_explorer(site: Writer, board: Board) -> None:
         "titles": list(titles.values()),
         "runs": [result.run_count for result in board.results],
         "unpairedFrom": [result.unpaired_from for result in board.results],
-        "drawn": [bool(structures.predictions(result)) for result in board.results],
-        "rnasPerFile": structures.batch_size if structures.sequence else None,
+        "partialIds": [result.rnas.id if result.partial else None for result in board.results],
+        "drawn": list(structures.drawn.values()),
+        "rnasPerFile": len(structures.sequences) or None,
     }
-    site.data(task_path(board, INDEX), index)
-    for batch, (sequences, truths) in enumerate(zip(structures.sequences(), structures.truths(), strict=True)):
-        site.data(task_path(board, f"data/sequences-{batch}.js"), sequences)
-        site.packed(task_path(board, f"data/truths-{batch}.js"), truths)
+    site.plain_data(task_path(board, INDEX), index)
+    folder = task_path(board, "data")
+    if structures.sequences:
+        site.plain_data(f"{folder}/sequences.js", structures.sequences)
+        site.data(f"{folder}/truths.js", structures.truths)
     for number, result in enumerate(board.results):
-        for batch, predictions in enumerate(structures.predictions(result)):
-            site.packed(task_path(board, f"data/predicted-{number}-{batch}.js"), predictions)
+        if structures.drawn[result.model.name]:  # the stored file is compressed JSON, which a browser can read as it is
+            site.gzipped(f"{folder}/predicted-{number}.js", site.store.predicted_path(result).read_bytes())
         for scoring, metric in board.task.scorings.items():
-            site.packed(
-                task_path(board, f"data/scores-{number}-{scoring}.js"), deflated(_scores(board, result, metric))
-            )
+            site.data(f"{folder}/scores-{number}-{scoring}.js", _scores(board, result, metric))
     site.page(
         task_path(board, "rnas.html"),
         "explorer.html",
@@ -70,7 +68,7 @@ def write_explorer(site: Writer, board: Board) -> None:
         titles=titles,
         few_bases=FEW_BASES,
         mark_note=MARK_NOTE if any(mark(board, result) for result in board.results) else "",
-        families=[label for label, _, _ in families if label],
+        families=[label for label, _, _ in position if label],
         types=sorted(set(labels.type)) if board.widest.families.types else [],
     )
 

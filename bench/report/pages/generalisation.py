@@ -1,16 +1,15 @@
 """The generalisation page: what the tasks show together, then the evidence."""
 
 from bench.report.figures.sweep_plots import sweep_section
-from bench.report.figures.trend_plots import trend_section
 from bench.report.sections import findings
-from bench.report.sections.gap_section import SCORINGS, contrasts, drops
-from bench.report.sections.leakage import audit_table, leakage_section
+from bench.report.sections.gaps import SCORINGS, contrasts, drops
+from bench.report.sections.trends import audit_table, leakage_section, trend_section
 from bench.report.writer import Writer
 from bench.tables.exposure import exposure_table
 from bench.wording.training import leaks, marked, training_set
 
 
-def write_generalisation(site: Writer) -> None:
+def write(site: Writer) -> None:
     boards = site.boards
     audited = [board for board in boards if board.audits]
     exposures = exposure_table(boards)

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -13,9 +12,8 @@ from bench.analysis.gaps import counterparts
 from bench.analysis.recommendations import Relatives, relatives
 from bench.analysis.views import Comparison
 from bench.report import links
-from bench.report.figures.labels import MARK_KEY
-from bench.report.figures.row_plot import PlotRow, RowPlot
-from bench.report.sections import names
+from bench.report.figures.drawn import PlotRow, RowPlot, mark_key
+from bench.report.links import paragraph, to_model
 from bench.report.sections.findings import in_these_runs
 from bench.report.sections.readings import side_by_side
 from bench.report.writer import Writer
@@ -27,8 +25,7 @@ from bench.wording import training
 from bench.wording.numbers import counted, listing, number, signed
 
 
-@dataclass(frozen=True)
-class Gain:
+class Gain(NamedTuple):
     """A model minus its control."""
 
     result: Result
@@ -116,9 +113,9 @@ def conclusion(boards: Sequence[Board]) -> Markup:
         if not gain.result.model.inputs
     ]
     if versus and not any(test.significant and test.difference.mean > 0 for *_, test in versus):
-        sentences.append(f"There, none on this board beats {names.model(*versus[0][:2])}.")
+        sentences.append(f"There, none on this board beats {to_model(*versus[0][:2])}.")
     every = [(board, gain.result) for board, some in gains.items() for gain in some]
-    return names.paragraph([*sentences, f"Only a lead that is more than chance counts{in_these_runs(every)}."])
+    return paragraph([*sentences, f"Only a lead that is more than chance counts{in_these_runs(every)}."])
 
 
 def _table(gains: Gains, caption: str) -> Table:
@@ -145,16 +142,18 @@ def _table(gains: Gains, caption: str) -> Table:
     return Table.of(rows.values(), columns, caption, notes=notes)
 
 
-def _plots(gains: Gains) -> list[dict[Board, RowPlot]]:
-    """For each task of seen families and its counterpart, two plots on one scale."""
-    found = []
-    for pair in counterparts(list(gains)):
-        rows = {board: [_plot_row(board, gain) for gain in gains[board]] for board in pair}
-        marks = {board: {"baseline": one.headline().value} for board in pair if (one := board.with_role("baseline"))}
-        ends = [end for some in rows.values() for row in some for end in (row.value, row.start, row.low, row.high)]
-        ends += [mark["baseline"] for mark in marks.values()]
-        found.append({board: _plot(board, rows[board], Axis.around(ends, marks.get(board))) for board in pair})
-    return found
+def _plots(gains: Gains, tasks: Sequence[Board]) -> dict[Board, RowPlot]:
+    """For a task of seen families and its counterpart, two plots on one scale."""
+    rows = {board: [_plot_row(board, gain) for gain in gains[board]] for board in tasks}
+    marks = {board: {"baseline": one.headline().value} for board in tasks if (one := board.with_role("baseline"))}
+    ends = [end for some in rows.values() for row in some for end in row.ends]
+    ends += [mark["baseline"] for mark in marks.values()]
+    plots = {}
+    for board, some in rows.items():
+        name, axis = f"{board.name}-language-models", Axis.around(ends, marks.get(board))
+        key = ["Bars: the gain’s 95 % interval", *mark_key(row.mark for row in some)]
+        plots[board] = RowPlot(name, some, axis, board.headline.label, "Language model", "One-hot input", "gain", key)
+    return plots
 
 
 def _plot_row(board: Board, gain: Gain) -> PlotRow:
@@ -164,13 +163,7 @@ def _plot_row(board: Board, gain: Gain) -> PlotRow:
     return PlotRow(gain.result.model.label, gain.result.headline().value, low, high, start, mark=mark, note=note)
 
 
-def _plot(board: Board, rows: list[PlotRow], axis: Axis) -> RowPlot:
-    key = ("Bars: the gain’s 95 % interval", *[MARK_KEY] * any(row.mark for row in rows))
-    name = f"{board.name}-language-models"
-    return RowPlot(name, rows, axis, board.headline.label, "Language model", "One-hot input", "gain", key)
-
-
-def write_language_models(site: Writer) -> None:
+def write(site: Writer) -> None:
     published, probed = _gains(site.boards, _one_hot), _gains(site.boards, _floor)
     winners, _ = _on_every_task(published, "unseen")
     readings = side_by_side((board, one) for board in site.boards for one in board.ranked if _is_pretrained(one))
@@ -179,7 +172,7 @@ def write_language_models(site: Writer) -> None:
         "language_models.html",
         conclusion=conclusion(site.boards),
         winners=listing([one.model.label for one in winners]),
-        plots=_plots(published),
+        plots=[_plots(published, pair) for pair in counterparts(list(published))],
         published=published and site.downloads("tables/language-models", _table(published, "The gain over one-hot")),
         probed=probed and site.downloads("tables/probes", _table(probed, "The gain over the floor")),
         probed_any=any(_is_pretrained(gain.result) for some in probed.values() for gain in some),

@@ -17,7 +17,7 @@ def credits(owed: Iterable[tuple[str, str, str]]) -> dict[str, list[str]]:
     return found
 
 
-def write_methods(site: Writer) -> None:
+def write(site: Writer) -> None:
     tasks = [(board.name, board.task.credit, board.task.licence) for board in site.boards]
     models = [result.model for board in site.boards for result in board.listed]
     site.page(

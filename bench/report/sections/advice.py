@@ -1,7 +1,7 @@
 """The front page's answers in words: what to fold with, and who leads on a user's own tasks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -10,7 +10,7 @@ from bench.analysis.board import Board
 from bench.analysis.ranking import comparable
 from bench.analysis.recommendations import Objection, Question, Recommendation, answers, relatives
 from bench.analysis.views import View
-from bench.report.sections import names
+from bench.report.links import paragraph, to_model, to_models, to_task
 from bench.report.sections.findings import Finding, in_these_runs
 from bench.report.sections.reproduction import fold_command
 from bench.results.schema import Result
@@ -36,23 +36,15 @@ _OBJECTIONS: dict[Objection, str] = {
 _RELATIVES = {"unseen": ", with no relatives in training", "seen": ", most with relatives in training", None: ""}
 
 
-@dataclass(frozen=True)
-class Reply:
-    key: Question
-    question: str
-    answer: Recommendation
-    scores: list[float]  # of single RNAs: the 10th percentile, the median and the 90th
-    command: str
-    grounds: Markup
-
-
-def replies(boards: Sequence[Board]) -> list[Reply]:
+def replies(boards: Sequence[Board]) -> list[dict[str, Any]]:
+    """With the 10th percentile, the median and the 90th of single RNAs' scores."""
     found = []
     for key, answer in answers(boards).items():
         board, result = answer.board, answer.result
         scores = np.percentile(board.by_rna(result, board.headline.metric.name), [10, 50, 90]).tolist()
-        sentences = [*_evidence(answer), *_particulars(key, answer), *_exceptions(answer), *_cautions(answer)]
-        found.append(Reply(key, _QUESTIONS[key], answer, scores, fold_command(result), names.paragraph(sentences)))
+        grounds = paragraph([*_evidence(answer), *_particulars(key, answer), *_exceptions(answer)])
+        words = {"question": _QUESTIONS[key], "command": fold_command(result), "grounds": grounds}
+        found.append({"key": key, "answer": answer, "scores": scores, **words})
     return found
 
 
@@ -62,17 +54,15 @@ def _mean(board: Board, result: Result) -> str:
 
 def _evidence(answer: Recommendation) -> Iterator[str]:
     board, lengths = answer.board, answer.board.counts["length"]
-    rnas = (
-        f"{counted(len(board.ids), 'RNA')} of {lengths.min():,} to {lengths.max():,} nt{_RELATIVES[relatives(board)]}"
-    )
+    rnas = f"{counted(len(board.ids), 'RNA')} of {lengths.min():,} to {lengths.max():,} nt"
     left_out = f", without {len(board.left_out):,} that leaked" if board.left_out else ""
-    yield f"Tested on {rnas} ({names.task_key(board)}{left_out})."
+    yield f"Tested on {rnas}{_RELATIVES[relatives(board)]} ({to_task(board, by_key=True)}{left_out})."
     if not answer.rivals:
         yield f"Its mean is {_mean(board, answer.result)}, and no other program qualifies there."
         return
     lead = f"Its mean of {_mean(board, answer.result)} is the best of {1 + len(answer.rivals)} programs that qualify"
     if answer.tied:
-        others = "the others" if len(answer.tied) == len(answer.rivals) > 2 else names.models(board, answer.tied)
+        others = "the others" if len(answer.tied) == len(answer.rivals) > 2 else to_models(board, answer.tied)
         yield f"{lead}, but its lead over {others} may be chance."
     else:
         yield f"{lead}, by more than chance{in_these_runs((board, one) for one in (answer.result, *answer.rivals))}."
@@ -85,9 +75,8 @@ def _particulars(key: Question, answer: Recommendation) -> Iterator[str]:
             real = "more than" if test.significant else "perhaps"
             yield f"Without the SHAPE data its mean is {_mean(board, plain)}; the difference is {real} chance."
     if key == "pseudoknots" and (found := board.score(result, View("bp_recall_crossing", "rna"))) is not None:
-        yield (
-            f"On average it finds {100 * found:.0f} % of the pairs that cross." if found else "It finds no pseudoknot."
-        )
+        share = f"{100 * found:.0f} %"
+        yield f"On average it finds {share} of the pairs that cross." if found else "It finds no pseudoknot."
     if unanswered := board.unanswered(result):
         yield f"It gave no structure for {counted(unanswered, 'RNA')}, scored as 0."
 
@@ -96,15 +85,11 @@ def _exceptions(answer: Recommendation) -> Iterator[str]:
     board = answer.board
     for other, better in answer.beaten_on.items():
         beat, runs = "beat" if better[1:] else "beats", in_these_runs((other, one) for one in (answer.result, *better))
-        yield f"On {names.task_key(other)}, {names.models(other, better)} {beat} it by more than chance{runs}."
+        yield f"On {to_task(other, by_key=True)}, {to_models(other, better)} {beat} it by more than chance{runs}."
     for objection, one in answer.passed_over.items():
-        yield f"{names.model(board, one)} has a mean of {_mean(board, one)}, but {_OBJECTIONS[objection]}."
-
-
-def _cautions(answer: Recommendation) -> list[str]:
-    named = [(answer.board, answer.result), *((board, better[0]) for board, better in answer.beaten_on.items())]
-    cautions = (line for board, one in named for line in model_cautions(board, one, one.model.label))
-    return [escape(line) for line in dict.fromkeys(cautions)]
+        yield f"{to_model(board, one)} has a mean of {_mean(board, one)}, but {_OBJECTIONS[objection]}."
+    named = [(board, answer.result), *((other, better[0]) for other, better in answer.beaten_on.items())]
+    yield from dict.fromkeys(escape(line) for on, one in named for line in model_cautions(on, one, one.model.label))
 
 
 def leads(boards: Sequence[Board]) -> dict[Board, dict[str, Finding]]:
@@ -131,7 +116,7 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
     measure = view.metric.short if view == board.headline else view.metric.title.lower()
     score = f"{measure} {number(board.score(first, view))}"
     if not others:
-        text = f"{names.model(board, first)} scores {score}. No other model of its kind is ranked there."
+        text = f"{to_model(board, first)} scores {score}. No other model of its kind is ranked there."
         return Finding(Markup(text), all_cautions(board, first, first.model.label))
     second = others[0]
     called = first.model.label, second.model.label
@@ -139,12 +124,12 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
     places = [place for one in others if (place := ranking.get(one.model.name)) and place.leader is first]
     test = (places[0].test if places else None) or verdict.comparison
     tied = [place.result for place in places if place.tied] if places else [] if test.significant else others
-    who, runner_up = names.model(board, first), names.model(board, second)
+    who, runner_up = to_model(board, first), to_model(board, second)
     sentences = [f"{who} leads with {score}, against {number(board.score(second, view))} for {runner_up}."]
     if not test.difference.mean:
         sentences = [f"{who} and {runner_up} share the lead, with {score}."]
     elif tied:
-        sentences.append(f"<strong>Its lead over {names.models(board, tied)} may be chance.</strong>")
+        sentences.append(f"<strong>Its lead over {to_models(board, tied)} may be chance.</strong>")
     elif board.exposure(first).trained_on_test_rnas:
         sentences.append("<strong>The lead is more than chance, but may come from training on test RNAs.</strong>")
     else:
@@ -152,11 +137,11 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
     own = next((place for place in places if not place.result.model.built_in), None)
     if own and first.model.built_in and own.result is not second:  # a user's best, among those that come with bench
         its_score = number(board.score(own.result, view))
-        sentences.append(f"{names.model(board, own.result)} ranks {own.rank} of {own.of}, with {its_score}.")
+        sentences.append(f"{to_model(board, own.result)} ranks {own.rank} of {own.of}, with {its_score}.")
     cautions = [f"The difference between the first two is {gap(test.difference)}, {p_clause(test.corrected_p)}."]
     if by_family := verdict.by_family:
         few = "These RNAs fall into few families of related RNAs, so the test is very cautious. With each family"
         weighed = f"weighed the same, the difference is {gap(by_family.difference)}, {p_clause(by_family.corrected_p)}."
         cautions.append(board.reworded(f"{few} {weighed}"))
     cautions += [line for one in (first, second) for line in all_cautions(board, one, one.model.label)]
-    return Finding(names.paragraph(sentences), cautions + pair_cautions(board, view, (first, second), called))
+    return Finding(paragraph(sentences), cautions + pair_cautions(board, view, (first, second), called))

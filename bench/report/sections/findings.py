@@ -2,26 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from bench.analysis.agreement import Agreement
 from bench.analysis.board import Board
-from bench.analysis.gaps import Gap
 from bench.analysis.recommendations import copies, relatives, without_leaks
-from bench.report.sections import names
+from bench.report.links import MOST_NAMED, paragraph, to_model, to_models, to_task
 from bench.results.schema import Result
-from bench.wording.numbers import counted, listing, number
+from bench.wording.numbers import listing, number
 from bench.wording.training import MARK, MARK_NOTE, mark
 from bench.wording.verdicts import describe, spread_unknown
 
-_AGREEMENT = {1: "agrees", 0.6: "largely agrees", 0.2: "only partly agrees"}  # by the least Kendall's tau
 _ANY_NAME = "\0"
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     text: Markup
     cautions: list[str]
 
@@ -32,23 +28,9 @@ def in_these_runs(results: Iterable[tuple[Board, Result]]) -> str:
     return ", in these training runs" if unknown else ""
 
 
-def _span(values: Sequence[float]) -> str:
+def span(values: Sequence[float]) -> str:
+    """As in "0.12 to 0.35"."""
     return " to ".join(dict.fromkeys(number(value, 2) for value in (min(values), max(values))))
-
-
-def drops(seen: Board, unseen: Board, gaps: Sequence[Gap], where: str = "") -> Markup:
-    """Of the models that were trained for each side. Empty if there are none. `where` replaces the tasks' names."""
-    trained = [gap for gap in gaps if gap.trained]
-    if not trained:
-        return Markup()
-    losses = [gap.seen - gap.unseen for gap in trained if gap.seen > gap.unseen]
-    if len(trained) == 1:
-        subject = names.model(unseen, trained[0].result) + (" scores" if losses else " does not score")
-    else:
-        count = "All" if len(losses) == len(trained) else f"{len(losses) or 'None'} of the"
-        subject = f"{count} {len(trained)} models that use the training set {'score' if losses[1:] else 'scores'}"
-    extent = f", by {_span(losses)} in F1" if losses else ""
-    return Markup(f"{subject} lower {where or f'on {names.task(unseen)} than on {names.task(seen)}'}{extent}.")
 
 
 def over_the_baseline(boards: Sequence[Board]) -> Finding | None:
@@ -61,18 +43,18 @@ def over_the_baseline(boards: Sequence[Board]) -> Finding | None:
         tests = board.against(baseline, board.headline)
         won = {name for name, test in tests.items() if test.significant and test.difference.mean > 0}
         if better := [one for one in models if one.model.name in won]:
-            who = f"{names.models(board, better)} {'are' if better[1:] else 'is'}"
-            sentences.append(f"{who} significantly better than {names.model(board, baseline)} on {names.task(board)}.")
-            cautions += _cautions(board, better[: names.MOST_NAMED], baseline)
+            who = f"{to_models(board, better)} {'are' if better[1:] else 'is'}"
+            sentences.append(f"{who} significantly better than {to_model(board, baseline)} on {to_task(board)}.")
+            cautions += _cautions(board, better[:MOST_NAMED], baseline)
         else:
             unbeaten.append((board, baseline))
         if board.left_out:
             cautions.insert(0, "The test RNAs that are known to have leaked are left out.")
     if unbeaten:
-        where = " or ".join(names.task(board) for board, _ in unbeaten)
+        where = " or ".join(to_task(board) for board, _ in unbeaten)
         claim = "No folding method on this board is significantly better than"
-        sentences.insert(0, f"{claim} {names.model(*unbeaten[0])} on {where}.")
-    return Finding(names.paragraph(sentences), list(dict.fromkeys(cautions))) if sentences else None
+        sentences.insert(0, f"{claim} {to_model(*unbeaten[0])} on {where}.")
+    return Finding(paragraph(sentences), list(dict.fromkeys(cautions))) if sentences else None
 
 
 def _cautions(board: Board, results: Sequence[Result], baseline: Result) -> list[str]:
@@ -98,8 +80,8 @@ def copying(boards: Sequence[Board]) -> Finding | None:
             unseen.append(score)
         elif best := next((one for one in board.ranked if not copies(one) and not one.model.inputs), None):
             theirs = best.headline().value
-            scores = f"{number(score)}{mark(board, lookup)} against {number(theirs)} for {names.model(board, best)}"
-            (above if score > theirs else below).append(f"{names.task(board)} ({scores})")
+            scores = f"{number(score)}{mark(board, lookup)} against {number(theirs)} for {to_model(board, best)}"
+            (above if score > theirs else below).append(f"{to_task(board)} ({scores})")
     subject, sentences = "Copying the structure of the nearest training RNA", []
     every_model = "above every model on this board that does not copy,"
     if above:
@@ -108,20 +90,8 @@ def copying(boards: Sequence[Board]) -> Finding | None:
         claim = "It does not" if above else f"{subject} does not score {every_model}"
         sentences.append(f"{claim} on {listing(below)}.")
     if unseen:
-        sentences.append(f"{'It' if sentences else subject} scores {_span(unseen)} on unseen families.")
+        sentences.append(f"{'It' if sentences else subject} scores {span(unseen)} on unseen families.")
     if above:
         sentences.append("So a high score on seen families need not mean that a model has learned to fold.")
-    text = names.paragraph(sentences)
+    text = paragraph(sentences)
     return Finding(text, [MARK_NOTE] if MARK in text else []) if text else None
-
-
-def agreement(found: Sequence[Agreement]) -> Markup:
-    """Of the first, with the range of the rest."""
-    first, *others = found
-    verdict = next((words for least, words in _AGREEMENT.items() if first.tau >= least), "does not agree")
-    grounds = f"{first.votes.count(1)} of their {len(first.votes)} pairs keep their order"
-    grounds += f" (Kendall’s τ = {number(first.tau, 2)}"
-    if others:
-        grounds += f", and {_span([one.tau for one in others])} with {counted(len(others), 'other task')} of structures"
-    claim = f"The order of {len(first.models)} models on {names.task(first.reactivities)} {verdict}"
-    return names.paragraph([claim, f"with their order on {names.task(first.structures)}: {grounds})."])

@@ -1,8 +1,8 @@
 """The sets of leaked RNAs that a reader can leave out, for every model alike."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from bench.analysis.board import Board
 from bench.analysis.views import View
@@ -13,13 +13,11 @@ ANY_MODEL = "*"  # no model can have this name
 MOST_IN_FULL = 5
 
 
-@dataclass(frozen=True)
-class LeakFilter:
+class LeakFilter(NamedTuple):
     keys: list[str]  # the values of `without` in a page's address that choose it: models' names, and ANY_MODEL
     label: str
-    ids: frozenset[str]
     board: Board | None  # what is left; None if every RNA is leaked
-    in_full: bool
+    in_full: bool  # whether it has every table, or only the headline's
 
     @property
     def views(self) -> list[View]:
@@ -27,6 +25,11 @@ class LeakFilter:
         if self.board is None:
             return []
         return self.board.views if self.in_full else [self.board.headline]
+
+
+def subsets(board: Board) -> list[LeakFilter]:
+    """The choices of a page's menu of test RNAs. The first leaves none out."""
+    return [LeakFilter([""], "", board, in_full=True), *leak_filters(board)]
 
 
 @lru_cache(maxsize=1)  # a task's pages are written one after another, and share the boards
@@ -43,20 +46,11 @@ def leak_filters(board: Board) -> list[LeakFilter]:
     if keys:
         keys[frozenset().union(*keys)].append(ANY_MODEL)
     own = [one for one in board.complete if one.leakage and one.leakage.leaked and not one.model.built_in]
-    return [
-        LeakFilter(
-            its_keys,
-            f"{len(ids):,} leaked to {_whom(board, its_keys)}",
-            ids,
-            board.without(ids) if len(ids) < len(board.ids) else None,
-            0 < len(own) <= MOST_IN_FULL,
-        )
-        for ids, its_keys in sorted(keys.items(), key=lambda item: -len(item[0]))
-    ]
-
-
-def _whom(board: Board, keys: list[str]) -> str:
-    models = [result.model for result in board.complete if result.model.name in keys]
-    if not models:
-        return "any model"
-    return display_name(models[0]) + (f" and {counted(len(models) - 1, 'other')}" if len(models) > 1 else "")
+    filters = []
+    for ids in sorted(keys, key=len, reverse=True):
+        names = [display_name(one.model) for one in board.complete if one.model.name in keys[ids]] or ["any model"]
+        others = f" and {counted(len(names) - 1, 'other')}" if names[1:] else ""
+        label = f"{len(ids):,} leaked to {names[0]}{others}"
+        left = board.without(ids) if len(ids) < len(board.ids) else None
+        filters.append(LeakFilter(keys[ids], label, left, in_full=0 < len(own) <= MOST_IN_FULL))
+    return filters

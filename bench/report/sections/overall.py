@@ -47,15 +47,9 @@ def topic(board: Board) -> str:
 def _kind(result: Result) -> str:
     if result.model.protocol == "probe" or result.model.readout:
         return "probe"
-    return (
-        "inputs"
-        if result.model.inputs
-        else "imported"
-        if is_imported(result)
-        else "copies"
-        if copies(result)
-        else "run"
-    )
+    if result.model.inputs:
+        return "inputs"
+    return "imported" if is_imported(result) else "copies" if copies(result) else "run"
 
 
 def _evidence(board: Board, result: Result) -> str:

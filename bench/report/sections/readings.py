@@ -1,8 +1,7 @@
 """The ways of reading one language model, side by side, and what it means when they disagree."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +32,7 @@ _IN_GENERAL = (
 _WITH_BASES = "Where the bases lift the probe, the model’s leading components have lost some of the sequence itself."
 
 
-@dataclass(frozen=True)
-class Readings:
+class Readings(NamedTuple):
     table: Table
     sentences: list[str]
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sample import LEAKED
 
 from bench import build_site
-from bench.report.figures import heat
+from bench.report.pages import breakdowns
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -94,7 +94,7 @@ def test_a_models_table_by_family_stays_open_when_it_is_sorted_or_switched(visit
 
 
 def test_a_very_large_breakdown_says_that_it_has_one_scoring(visit, crowded_results, monkeypatch):
-    monkeypatch.setattr(heat, "MOST_CELLS", 400)
+    monkeypatch.setattr(breakdowns, "MOST_CELLS", 400)
     base = build_site(crowded_results, "site").parent.absolute().as_uri()
     page = visit("tasks/own/breakdowns", {"scoring": "slip", "q": "tRNA"}, base)
     expect(page.locator(".notice:visible")).to_contain_text("slip scoring does not apply to this large table")

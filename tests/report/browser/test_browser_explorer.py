@@ -11,7 +11,7 @@ from helpers import TOY_TASK, result, run_config, write, write_table
 from playwright.sync_api import expect
 from sample import ODD_PAIR, mapped_rnas
 
-from bench import build_site
+from bench import build_site, load_results
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -196,6 +196,20 @@ def test_sorting_goes_to_the_top_of_the_list_after_a_model_was_chosen(visit):
         page.get_by_role("button", name="Length").click()
     expect(page.locator("#position")).to_have_text("1 of 49")
     expect(page.locator("#rna-name")).to_have_text("long")
+
+
+def test_a_model_with_folds_missing_is_drawn_on_its_own_rnas(visit, sample):
+    """Its stored predictions are of fewer RNAs than the task has, so they stand at other positions."""
+    stored = {one.model.name: one for one in load_results(sample) if one.task.name == "unseen"}
+    partial_one, ids = stored["rnafold-mea"], stored["oracle"].rnas.id
+    at = len(partial_one.rnas.id) - 1
+    name = partial_one.rnas.id[at]
+    assert ids.index(name) != at
+    page = visit("tasks/unseen/rnas", {"model": "rnafold-mea", "rna": name})
+    expect(page.locator("#panels path.predicted")).to_have_count(partial_one.rnas.counts["predicted"][at])
+    expect(page.locator("#panels .tally")).to_contain_text(f"{partial_one.rnas.counts['correct'][at]} correct")
+    page = visit("tasks/unseen/rnas", {"model": "rnafold-mea", "rna": max(set(ids) - set(partial_one.rnas.id))})
+    expect(page.locator("#panels")).to_contain_text("its fold has not been run")
 
 
 def test_it_loads_only_the_models_that_it_draws(visit):

@@ -4,10 +4,10 @@ from itertools import cycle
 from typing import Any
 
 from bench.analysis.board import Board, Pair
+from bench.analysis.contest import by_name
 from bench.analysis.series import ALONG, Along, ModelSeries, position, twins
-from bench.hashing import slug
 from bench.report.figures import plots
-from bench.report.links import task_path
+from bench.report.links import slug
 from bench.report.writer import Download, Writer
 from bench.results.schema import Result
 from bench.tables import Column, Table
@@ -25,11 +25,10 @@ def series_parts(site: Writer, board: Board) -> dict[str, dict[str, Any]]:
         if series:
             along = found["along"] = max(ALONG, key=lambda along: _varies(series, along))
             table = series_table({board: [series]}, along)
-            found["table"] = site.downloads(task_path(board, f"tables/{along}s-{slug(names[-1])}"), table)
+            found["table"] = site.downloads(f"{along}s-{slug(names[-1])}", table, board)
             found["figure"] = _figure(board, series, along, pairs)
         if pairs:
-            stem = task_path(board, f"tables/pretraining-{slug(names[-1])}")
-            found["pretraining"] = site.downloads(stem, _gains(board, pairs, all_twins))
+            found["pretraining"] = site.downloads(f"pretraining-{slug(names[-1])}", _gains(board, pairs), board)
         parts |= dict.fromkeys(names, found)
     return parts
 
@@ -52,9 +51,8 @@ def _figure(board: Board, series: ModelSeries, along: Along, pairs: list[Pair]) 
         weights = " (random weights)" if other.model.encoder and other.model.encoder.untrained else ""
         if (_layer(other) if along == "layer" else position(other, along)) is not None:
             step = position(other, "step") if along == "layer" else None
-            lines.setdefault(f"{other.model.table}{'' if step is None else f', step {step}'}{weights}", []).append(
-                other
-            )
+            name = other.model.table + ("" if step is None else f", step {step}") + weights
+            lines.setdefault(name, []).append(other)
         else:
             levels[other.model.name + weights] = other
     traces: dict[str, plots.Series] = {}
@@ -83,10 +81,11 @@ def _read_against(series: ModelSeries) -> list[str]:
     return [] if model.readout == "dependency" else ["floor"] if model.protocol == "probe" else ["floor", "baseline"]
 
 
-def _gains(board: Board, shown: list[Pair], every_pair: list[Pair]) -> Table:
+def _gains(board: Board, shown: list[Pair]) -> Table:
     """The correction covers every pair that has the same score, so that a pair has one p value wherever it is shown."""
     added = Column("added", "Pretraining adds", "signed", interval=("ci_low", "ci_high"), p="p", term="test")
-    rows, views = [], dict.fromkeys(board.ranked_by(trained, board.headline) for trained, _ in shown)
+    every_pair, rows = twins(board.results), []
+    views = dict.fromkeys(board.ranked_by(trained, board.headline) for trained, _ in shown)
     for view in views:
         alike = [pair for pair in every_pair if board.ranked_by(pair[0], board.headline) == view]
         for (trained, twin), test in zip(alike, board.compare_pairs(alike, view), strict=True):
@@ -110,6 +109,5 @@ def _gains(board: Board, shown: list[Pair], every_pair: list[Pair]) -> Table:
 
 def listed_pretraining(site: Writer, board: Board) -> Download | None:
     """For the leaderboard: the listed encoders that have a twin."""
-    every_pair, listed = twins(board.results), {result.model.name for result in board.listed}
-    shown = [(trained, twin) for trained, twin in every_pair if trained.model.name in listed]
-    return site.downloads(task_path(board, "tables/pretraining"), _gains(board, shown, every_pair)) if shown else None
+    shown = [pair for pair in twins(board.results) if pair[0].model.name in by_name(board.listed)]
+    return site.downloads("pretraining", _gains(board, shown), board) if shown else None
