@@ -67,7 +67,7 @@ def add_copy(original: Result, source: Store, target: Store, number: int) -> Non
     name, predicted = f"model-{number:03}", source.predicted(original)
     leaked = sorted(random.Random(number).sample(original.rnas.id, LEAKED))
     leakage = Leakage(
-        training_file="train.fa", training_hash=name, training_size=1000 + number, leaked=leaked, shuffled_rate=0
+        training_file="train.fa", training_hash=name, training_size=1000, leaked=leaked, identical=[], shuffled_rate=0
     )
     changes = {
         "model": original.model.model_copy(update={"name": name}),

@@ -1,6 +1,5 @@
 """The structures of a board that the site may show, and the RNAs that stand for a model."""
 
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,9 +31,9 @@ class Structures:
         self.sequences: list[str] = []
         self.truths: list[Any] = []  # structures, or reactivities
         if not self.withheld and (found := store.references(board.task)):
-            shown = np.isin(found.id, board.ids)  # it may hold folds that no model has finished
-            self.sequences = list(compress(found.sequence, shown))
-            self.truths = list(compress(found.reactivity or found.structure, shown))
+            sequence = dict(zip(found.id, found.sequence, strict=True))
+            truth = dict(zip(found.id, found.reactivity or found.structure, strict=True))
+            self.sequences, self.truths = [sequence[name] for name in board.ids], [truth[name] for name in board.ids]
         self.drawn: dict[str, bool] = {}  # by model: whether its predictions are here, and may be shown
         self.examples: dict[str, list[Example]] = {}  # by model
         for result in board.results:

@@ -6,14 +6,14 @@ from html import escape
 
 from markupsafe import Markup
 
-from bench.analysis.groups import TINY
+from bench.analysis.breakdowns import TINY
 from bench.report import links
 from bench.tables import Column, Table
 from bench.tables.axis import Axis
-from bench.tables.columns import Cell, TableRow
+from bench.tables.table import Cell, TableRow
 
 
-def table_rows(root: str, table: Table, rows: range, filter_by: Sequence[str] = ()) -> Markup:
+def table_rows(root: str, table: Table, rows: Sequence[int], filter_by: Sequence[str] = ()) -> Markup:
     """Each row carries its number, for js/downloads.js, and its values of `filter_by`, for js/filters.js."""
     lines, naming = [], table.naming_column
     for row in rows:

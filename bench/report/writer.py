@@ -13,7 +13,7 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from bench.analysis.board import Board
-from bench.analysis.groups import TINY
+from bench.analysis.breakdowns import TINY
 from bench.report import links, table_rows
 from bench.report.figures.arcs import KEY
 from bench.report.sections.leak_filters import leak_filters

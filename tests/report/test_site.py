@@ -17,7 +17,7 @@ from bench import build_site, load_results
 from bench.analysis.board import Board, boards
 from bench.report import site as site_module
 from bench.tables import Table, render
-from bench.tables.metrics import other_metrics
+from bench.tables.task import other_metrics
 
 pytestmark = pytest.mark.xdist_group("site")
 

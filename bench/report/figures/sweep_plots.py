@@ -3,13 +3,12 @@
 from itertools import product
 from typing import Any
 
-from bench.analysis.sweeps import grid_means, nudge_rows
+from bench.analysis.sweeps import grid_finding, grid_means, nudge_rows, sample_note
 from bench.hashing import slug
 from bench.report.figures import plots
 from bench.report.writer import Writer
 from bench.results.records import Sweep
 from bench.tables import Column, Table
-from bench.wording.sweeps import grid_finding, sample_note
 
 MOST_LINES_SHOWN = 10
 

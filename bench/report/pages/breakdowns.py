@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from bench.analysis.board import Board
-from bench.analysis.breakdowns import KNOTTED, Breakdown, breakdown
-from bench.analysis.groups import Means, family_labels, means_by_group
+from bench.analysis.breakdowns import KNOTTED, Breakdown, Means, breakdown, family_labels, means_by_group
 from bench.analysis.views import View
 from bench.report import links
 from bench.report.writer import Download, Writer
 from bench.tables import Table
 from bench.tables.breakdown import breakdown_table
-from bench.tables.metrics import PSEUDOKNOT_RECALL, metrics_table
+from bench.tables.task import PSEUDOKNOT_RECALL, metrics_table
 
 MOST_FAMILIES_IN_ONE_TABLE = 30  # beyond this they get a search box, and a summary by type
 MOST_CELLS = 1500  # a larger table is too heavy to write more than once

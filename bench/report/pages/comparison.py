@@ -19,6 +19,7 @@ from bench.scoring.reactivity import POOLED
 from bench.tables import Column, Table
 from bench.wording import verdicts
 from bench.wording.training import MARK_NOTE, mark, marked
+from bench.wording.verdicts import Verdict
 
 LETTERS = "A", "B"  # what the page calls the two models, below the first sentence
 
@@ -68,7 +69,7 @@ def _model(board: Board, result: Result) -> dict[str, Any]:
     return {
         "leaks": [[key, _positions(board, getattr(exposure, key) or ())] for key in verdicts.LEAKS],
         "cautions": {letter: verdicts.model_cautions(board, result, letter) for letter in LETTERS},
-        "cautionsAgainst": [verdicts.pair_cautions(board, view, (result, other), LETTERS) for other in board.results],
+        "cautionsAgainst": [Verdict(board, result, other, view, LETTERS).pair_cautions() for other in board.results],
         "spreads": {one.key: asdict(spread) for one in board.views if (spread := board.spread(result, one))},
         "spreadUnknown": verdicts.spread_unknown(board, result, view),
         "sums": [[run[name].tolist() for name in POOLED if name in run] for run in runs] or None,
@@ -91,7 +92,7 @@ def _standings(board: Board, view: View) -> list[list[str]]:
         [a.model.name, b.model.name, line]
         for place in board.ranking(view).values()
         for a, b in permutations((place.leader, place.result))
-        for line in verdicts.on_the_leaderboard(board, view, (a, b), LETTERS)
+        for line in Verdict(board, a, b, view, LETTERS).on_the_leaderboard()
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bench.analysis.board import Board
-from bench.analysis.groups import NO_FAMILY, NO_TYPE, family_labels
+from bench.analysis.breakdowns import NO_FAMILY, NO_TYPE, family_labels
 from bench.report.links import display_name, task_path
 from bench.report.writer import Writer
 from bench.results.schema import Result

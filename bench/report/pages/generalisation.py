@@ -5,7 +5,7 @@ from bench.report.sections import findings
 from bench.report.sections.gaps import SCORINGS, contrasts, drops
 from bench.report.sections.trends import audit_table, leakage_section, trend_section
 from bench.report.writer import Writer
-from bench.tables.exposure import exposure_table
+from bench.tables.task import exposure_table
 from bench.wording.training import leaks, marked, training_set
 
 

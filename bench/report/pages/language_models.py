@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from bench.analysis.board import Board
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, by_name
 from bench.analysis.gaps import counterparts
 from bench.analysis.recommendations import Relatives, relatives
 from bench.analysis.views import Comparison

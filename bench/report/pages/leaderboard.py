@@ -9,9 +9,8 @@ from bench.report.sections.leak_filters import ANY_MODEL, LeakFilter, subsets
 from bench.report.sections.series import listed_pretraining
 from bench.report.writer import Download, Writer
 from bench.tables import Table
-from bench.tables.inputs import inputs_table
 from bench.tables.leaderboard import leaderboard, score_axis
-from bench.tables.metrics import other_metrics
+from bench.tables.task import inputs_table, other_metrics
 from bench.wording.training import marked
 
 _SUFFIXES = {"": "", ANY_MODEL: "-without-leaked"}  # of the tables' files; a model's is made from its name

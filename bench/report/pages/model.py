@@ -15,8 +15,7 @@ from bench.report.sections.reproduction import fold_command, reproduction
 from bench.report.sections.series import series_parts
 from bench.report.writer import Writer
 from bench.tables.model import by_task, cost_table, training_table
-from bench.wording.notes import board_notes
-from bench.wording.ranks import rank_in_words
+from bench.wording.notes import board_notes, rank_in_words
 from bench.wording.training import training_in_words
 
 Section = dict[str, Any]  # a model on one task, for model.html

@@ -7,16 +7,15 @@ import numpy as np
 from markupsafe import Markup, escape
 
 from bench.analysis.board import Board
-from bench.analysis.ranking import comparable
 from bench.analysis.recommendations import Objection, Question, Recommendation, answers, relatives
-from bench.analysis.views import View
+from bench.analysis.views import View, comparable
 from bench.report.links import paragraph, to_model, to_models, to_task
 from bench.report.sections.findings import Finding, in_these_runs
 from bench.report.sections.reproduction import fold_command
 from bench.results.schema import Result
+from bench.wording.notes import LEAGUE_HEADINGS
 from bench.wording.numbers import counted, gap, number, p_clause
-from bench.wording.ranks import LEAGUES
-from bench.wording.verdicts import all_cautions, describe, model_cautions, pair_cautions
+from bench.wording.verdicts import Verdict, all_cautions, model_cautions
 
 FEW_TASKS = 3  # a site with no more says who leads on each
 
@@ -101,7 +100,9 @@ def leads(boards: Sequence[Board]) -> dict[Board, dict[str, Finding]]:
     for board in boards:
         own = not board.task.built_in or not all(one.model.built_in for one in board.listed)
         if board.ranked and (own or len(boards) <= FEW_TASKS):
-            leagues = {heading: results for name, heading in LEAGUES.items() if (results := board.in_league(name))}
+            leagues = {
+                heading: results for name, heading in LEAGUE_HEADINGS.items() if (results := board.in_league(name))
+            }
             if len(leagues) == 1:
                 leagues = {"": leagues.popitem()[1]}
             elif len(board.ranked) == 2 and comparable(*board.ranked):
@@ -120,7 +121,7 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
         return Finding(Markup(text), all_cautions(board, first, first.model.label))
     second = others[0]
     called = first.model.label, second.model.label
-    verdict, ranking = describe(board, first, second, view, called), board.ranking(board.headline)
+    verdict, ranking = Verdict(board, first, second, view, called), board.ranking(board.headline)
     places = [place for one in others if (place := ranking.get(one.model.name)) and place.leader is first]
     test = (places[0].test if places else None) or verdict.comparison
     tied = [place.result for place in places if place.tied] if places else [] if test.significant else others
@@ -144,4 +145,4 @@ def _lead(board: Board, results: Sequence[Result]) -> Finding:
         weighed = f"weighed the same, the difference is {gap(by_family.difference)}, {p_clause(by_family.corrected_p)}."
         cautions.append(board.reworded(f"{few} {weighed}"))
     cautions += [line for one in (first, second) for line in all_cautions(board, one, one.model.label)]
-    return Finding(paragraph(sentences), cautions + pair_cautions(board, view, (first, second), called))
+    return Finding(paragraph(sentences), cautions + verdict.pair_cautions())

@@ -12,7 +12,7 @@ from bench.report.links import MOST_NAMED, paragraph, to_model, to_models, to_ta
 from bench.results.schema import Result
 from bench.wording.numbers import listing, number
 from bench.wording.training import MARK, MARK_NOTE, mark
-from bench.wording.verdicts import describe, spread_unknown
+from bench.wording.verdicts import Verdict, spread_unknown
 
 _ANY_NAME = "\0"
 
@@ -61,7 +61,7 @@ def _cautions(board: Board, results: Sequence[Result], baseline: Result) -> list
     """Those of each one's verdict against the baseline. A caution that several share is said once, of them all."""
     owed = defaultdict(list)
     for result in results:
-        for caution in describe(board, result, baseline, board.headline, (_ANY_NAME, baseline.model.label)).cautions:
+        for caution in Verdict(board, result, baseline, board.headline, (_ANY_NAME, baseline.model.label)).cautions:
             owed[caution].append(result.model.label)
     return [caution.replace(_ANY_NAME, listing(labels)) for caution, labels in owed.items()]
 

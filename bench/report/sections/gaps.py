@@ -7,11 +7,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from bench.analysis.board import Board
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, by_name
 from bench.analysis.gaps import Gap, counterparts, family_gaps, gaps, same_rnas
-from bench.analysis.ranking import LEAGUES, league
 from bench.analysis.recommendations import copies
+from bench.analysis.views import LEAGUES, league
 from bench.report.figures.drawn import Named, NamedPlot, PlotRow, RowPlot, distinct_labels, mark_key
 from bench.report.links import slug, to_model, to_task
 from bench.report.sections.findings import span
@@ -189,9 +188,7 @@ def _table(contrast: Contrast, found: list[Gap], scoring: str) -> Table:
             "and one set of predictions for both tasks shows no drop, whatever its model remembers."
         )
     else:
-        notes.append(
-            "The drop’s interval is Welch’s, across each test set’s families. Nothing is paired, so it has no test."
-        )
+        notes.append("The drop’s interval is across each test set’s families. Nothing is paired, so it has no test.")
     if scopes := list(dict.fromkeys(gap.over_baseline.scope for gap in found if gap.over_baseline)):
         columns.append(_OVER_BASELINE)
         notes.append(f"Against the baseline, p is Holm-corrected over {', or '.join(scopes)}.")
@@ -237,13 +234,13 @@ def _family_tables(site: Writer, seen: Board, unseen: Board) -> dict[str, dict[s
     """By model, then scoring. Each has the columns that hold something."""
     found: dict[str, dict[str, Download]] = defaultdict(dict)
     stem, tasks, every_row = f"family-drop-from-{slug(seen.name)}", f"{seen.label} against {unseen.label}", []
+    columns = [Column("family", "Family"), *(replace(column, optional=True) for column in _BY_FAMILY)]
     for result in unseen.listed:
         for scoring in SCORINGS:
             name, rows = result.model.name, family_gaps(seen, unseen, result, scoring)
             every_row += [{"scoring": scoring, "model": name, **row} for row in rows]
-            filled = [column for column in _BY_FAMILY if any(row[column.key] is not None for row in rows)]
             caption = f"{result.model.label}, {scoring} F1 by family: {tasks}"
-            table = Table.of(rows, [Column("family", "Family"), *filled], caption)
+            table = Table.of(rows, columns, caption)
             found[name][scoring] = site.downloads(f"{stem}-{slug(name)}-{scoring}", table, unseen)
     site.downloads(stem, Table.plain(every_row, f"{tasks}, by family"), unseen, shown=False)
     return found

@@ -1,20 +1,19 @@
 """The site's tables of models by tasks: the front page's short one, and the Models page's full one."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bench.analysis.board import Board
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, by_name
 from bench.analysis.recommendations import copies, evidence, is_imported, is_incomplete, relatives
 from bench.report import links
 from bench.results.schema import Result
 from bench.tables import Column, Table
-from bench.tables.cost import TIME, TYPICAL_LENGTH, cost_record
-from bench.tables.leaderboard import BY_LEAGUE, MODEL
-from bench.tables.matrix import ModelsByTasks, TaskColumn
-from bench.wording import ranks, training
+from bench.tables.leaderboard import BY_LEAGUE, MODEL, TIME, TYPICAL_LENGTH
+from bench.tables.matrix import TaskColumn, matrix_rows
+from bench.wording import training
+from bench.wording.notes import RANKING
 
 MOST_TASKS = 6  # in the short table
 MOST_EMPTY = 0.15  # of its cells
@@ -52,25 +51,22 @@ def _kind(result: Result) -> str:
     return "imported" if is_imported(result) else "copies" if copies(result) else "run"
 
 
-def _evidence(board: Board, result: Result) -> str:
-    return links.with_state(links.task_path(board), model=result.model.name)
+def _more(task: TaskColumn, result: Result) -> dict[str, Any]:
+    """A cell leads to its leaderboard, which says in words what a paper's table says in marks."""
+    link = links.with_state(links.task_path(task.board), model=result.model.name)
+    missing = task.board.unanswered(result) if is_incomplete(task.board, result) else None
+    return {"link": link, "not_predicted": missing}
 
 
 def _matrix(boards: Sequence[Board], *, intervals: bool = False) -> tuple[list[dict[str, Any]], list[Column]]:
-    """The rows, each with its model's kind and cost, and a column for each task."""
-    tasks = [TaskColumn(board, board.headline, board.listed) for board in boards]
-    about: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-    columns = []
+    """The rows, each with its model's kind, and a column for each task."""
+    tasks, columns = [TaskColumn(board, board.headline, board.listed) for board in boards], []
     for task, board in zip(tasks, boards, strict=True):
-        missing = {one.model.name: board.unanswered(one) for one in board.listed if is_incomplete(board, one)}
-        key = task.key("not_predicted")
-        for one in board.listed:
-            about[one.model.name] |= {"kind": _kind(one), key: missing.get(one.model.name)} | cost_record(board, one)
-        heading: dict[str, Any] = {"heading_key": board.name, "heading_link": links.task_path(board)}
-        columns.append(
-            replace(task.column(intervals=intervals), kind="heat", unpredicted=key if missing else "", **heading)
-        )
-    return [row | about[row["model"]] for row in ModelsByTasks(tasks, _evidence).records()], columns
+        missing = task.key("not_predicted") if any(is_incomplete(board, one) for one in board.listed) else ""
+        column = replace(task.column(intervals=intervals), kind="heat", unpredicted=missing)
+        columns.append(replace(column, heading_key=board.name, heading_link=links.task_path(board)))
+    kinds = {result.model.name: _kind(result) for board in boards for result in board.listed}
+    return [row | {"kind": kinds[row["model"]]} for row in matrix_rows(tasks, _more)], columns
 
 
 def _notes(boards: Sequence[Board], rows: Sequence[dict[str, Any]], columns: Sequence[Column]) -> list[str]:
@@ -85,9 +81,9 @@ def full_table(boards: Sequence[Board], *, intervals: bool = False) -> Table:
     model = replace(_MODEL, note="description" if intervals else "")
     caption = "Each model’s score on each task" + (", with 95 % intervals" if intervals else "")
     computed = ((board.label, board.task.references_from) for board in boards if board.task.references_from)
-    notes = [ranks.RANKING, *(f"On {task}, a model built on {maker} has no rank." for task, maker in computed)]
+    notes = [RANKING, *(f"On {task}, a model built on {maker} has no rank." for task, maker in computed)]
     notes += _notes(boards, rows, columns)
-    return Table.of(rows, [model, *columns], caption, notes=notes, one_page=not intervals, **BY_LEAGUE)
+    return Table.of(rows, [model, *columns], caption, notes=notes, **BY_LEAGUE)
 
 
 def _widely_run(boards: Sequence[Board]) -> set[str]:
@@ -123,7 +119,7 @@ def short_table(boards: Sequence[Board]) -> Table:
     kept.sort(key=lambda row: (list(KINDS).index(row["kind"]), -(row.get(columns[0].key) or 0)))
     notes = _notes(shown, kept, columns) + ([f"Time is processor time for {TYPICAL_LENGTH} nt."] if timed else [])
     columns = [_MODEL, *columns]
-    return Table.of(kept, columns, "The main results", notes=notes, one_page=True, group="kind", group_titles=KINDS)
+    return Table.of(kept, columns, "The main results", notes=notes, group="kind", group_titles=KINDS)
 
 
 def _plainly(column: Column, board: Board) -> Column:

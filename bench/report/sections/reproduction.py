@@ -7,8 +7,8 @@ from typing import Any
 
 import tomli_w
 
-from bench.analysis.ranking import league
 from bench.analysis.recommendations import cannot_fold, copies, was_live
+from bench.analysis.views import league
 from bench.results.privacy import HASHED, departures
 from bench.results.reference import SUFFIX
 from bench.results.schema import ModelInfo, Result

@@ -3,15 +3,14 @@
 from itertools import cycle
 from typing import Any
 
-from bench.analysis.board import Board, Pair
-from bench.analysis.contest import by_name
+from bench.analysis.board import Board, Pair, by_name
 from bench.analysis.series import ALONG, Along, ModelSeries, position, twins
 from bench.report.figures import plots
 from bench.report.links import slug
 from bench.report.writer import Download, Writer
 from bench.results.schema import Result
 from bench.tables import Column, Table
-from bench.tables.series import series_table
+from bench.tables.task import series_table
 
 
 def series_parts(site: Writer, board: Board) -> dict[str, dict[str, Any]]:

@@ -3,17 +3,15 @@
 from typing import Any
 
 from bench.analysis import trends
-from bench.analysis.audits import closeness
+from bench.analysis.audits import CLOSE, closeness
 from bench.analysis.board import Board
-from bench.analysis.breakdowns import Breakdown, breakdown
-from bench.analysis.groups import TINY
+from bench.analysis.breakdowns import TINY, Breakdown, breakdown
 from bench.report.figures import plots
 from bench.report.figures.drawn import distinct_labels
 from bench.report.pages.breakdowns import breakdown_download
 from bench.report.writer import Writer
 from bench.results.schema import Result, TrainingSet
 from bench.tables import Column, Table
-from bench.wording.audits import CLOSE
 from bench.wording.training import mark
 
 MOST_LINES_SHOWN = 6

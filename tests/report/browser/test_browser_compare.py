@@ -17,7 +17,7 @@ from bench.results.store import Store
 from bench.scoring.paired import Spread, difference
 from bench.wording.numbers import number
 from bench.wording.training import mark
-from bench.wording.verdicts import describe
+from bench.wording.verdicts import Verdict
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -132,10 +132,10 @@ def test_every_verdict_is_pythons_to_the_letter(visit, request, folder, task):
                 state = {"a": a.model.name, "b": b.model.name, "scoring": view.scoring, "mean": view.unit}
                 states.append(state | {"without": key})
                 titles = tuple(display_name(one.model) + mark(left, one) for one in (a, b))
-                _, *grounds = describe(left, a, b, view, ("A", "B")).lines
+                _, *grounds = Verdict(left, a, b, view, ("A", "B")).lines
                 if view not in ranked_in:  # the site has no such leaderboard
                     grounds = [line for line in grounds if not line.startswith("On the leaderboard")]
-                expected.append([describe(left, a, b, view, titles).sentence, *grounds])
+                expected.append([Verdict(left, a, b, view, titles).sentence, *grounds])
     page = visit(f"tasks/{task}/compare", base=site.as_uri())
     expect(page.locator("#scatter svg")).to_be_visible()
     page.evaluate(
