@@ -167,13 +167,15 @@ class Board:
         """How many RNAs of its finished folds it gave no answer for."""
         return int(np.count_nonzero(~self.scores(result).answered))
 
-    def units(self, result: Result, view: View, among: Which) -> tuple[Values, Unit]:
-        """What a view averages on some RNAs. Within one family the unit is the RNA, unless its bases are pooled."""
-        if view.unit == "family" and view.metric.pooled:
-            return self.scores(result).units(view.metric, view.unit, among), "family"
-        values, codes = self.by_rna(result, view.metric.name)[among], self.family_codes[among]
-        by_family = view.unit == "family" and (codes != codes[:1]).any()
-        return (intervals.family_means(values, codes), "family") if by_family else (values, "rna")
+    def unit(self, view: View, among: Which) -> Unit:
+        """What a view averages on some RNAs. Within one family it is the RNA, unless its bases are pooled."""
+        codes = self.family_codes[among]
+        return view.unit if view.metric.pooled or (codes != codes[:1]).any() else "rna"
+
+    def family_means(self, result: Result, view: View, among: Which) -> Values:
+        if view.metric.pooled:
+            return self.scores(result).units(view.metric, "family", among)
+        return intervals.family_means(self.by_rna(result, view.metric.name)[among], self.family_codes[among])
 
     def _kept_of(self, result: Result) -> Mask:
         return np.array([name not in self.left_out for name in result.rnas.id])
@@ -253,8 +255,9 @@ class Board:
 
     @remembered
     def _mean(self, result: Result, view: View, flags: bytes) -> tuple[Mean, Unit]:
-        scores, unit = self.units(result, view, among := np.frombuffer(flags, bool))
-        return Mean.of(scores, self.family_codes[among] if unit == "rna" else None), unit
+        if self.unit(view, among := np.frombuffer(flags, bool)) == "family":
+            return Mean.of(self.family_means(result, view, among)), "family"
+        return Mean.of(self.by_rna(result, view.metric.name)[among], self.family_codes[among]), "rna"
 
     def compare_pairs(self, pairs: Sequence[Pair], view: View, scope: str = "") -> list[Comparison]:
         """Each first minus its second, corrected over just these comparisons. `scope` says which those are."""

@@ -14,7 +14,7 @@ from bench.analysis.views import View
 from bench.results.estimates import TABLE_DIGITS
 from bench.results.schema import Result
 from bench.scoring import intervals
-from bench.scoring.counts import Integers, Values
+from bench.scoring.counts import Integers
 
 KINDS = {  # of breakdown, each with the heading of its groups
     "length": "length (nt)",
@@ -138,23 +138,25 @@ def means_by_group(board: Board, view: View, groups: Groups, results: Sequence[R
     RNAs on which the metric is undefined are left out. With folds missing, only finished groups have a mean.
     """
     found: Means = {label: {} for label in groups}
-    alike: defaultdict[tuple[int, str], dict[tuple[str, str], Values]] = defaultdict(dict)  # these share resamples
+    alike = defaultdict(list)  # results whose scores are defined on the same RNAs are worked out together
     for result in board.listed if results is None else results:
-        counted, missing = board.counted(result, view), ~board.answered(result)
+        alike[result.partial, board.counted(result, view).tobytes()].append(result)
+    for (partial, _), some in alike.items():
+        scores = np.array([board.by_rna(result, view.metric.name) for result in some])
+        counted, missing = board.counted(some[0], view), np.array([~board.answered(result) for result in some])
         for label, members in groups.items():
             known = members[counted[members]]
-            if len(known) == len(members) or (len(known) and not result.partial):
-                units, unit = board.units(result, view, known)
-                families = None if view.unit == "rna" else len(units) if unit == "family" else 1
-                mean, unpredicted = float((units.sum() / len(units)).round(TABLE_DIGITS)), int(missing[members].sum())
-                found[label][result.model.name] = GroupMean(mean, None, None, len(known), families, unpredicted)
-                if len(known) >= TINY and len(units) > 1:
-                    alike[len(units), unit][label, result.model.name] = units
-    for (_, over), cells in alike.items():
-        rows, least = np.array(list(cells.values())), view.metric.range[0]
-        ends = intervals.bootstrap_interval(rows) if over == "rna" else intervals.across_families_interval(rows, least)
-        for (label, name), (low, high) in zip(cells, ends.round(TABLE_DIGITS).tolist(), strict=True):
-            found[label][name] = found[label][name]._replace(low=low, high=high)
+            if not len(known) or (partial and len(known) < len(members)):
+                continue
+            by_family = (unit := board.unit(view, known)) == "family"
+            units = np.array([board.family_means(one, view, known) for one in some]) if by_family else scores[:, known]
+            families = units.shape[1] if by_family else None if view.unit == "rna" else 1
+            means, ends = units.mean(axis=1).round(TABLE_DIGITS).tolist(), [(None, None)] * len(some)
+            if len(known) >= TINY and units.shape[1] > 1:
+                ends = intervals.of_mean(units, unit, view.metric.range[0]).round(TABLE_DIGITS).tolist()
+            unpredicted = missing[:, members].sum(axis=1).tolist()
+            for result, mean, (low, high), count in zip(some, means, ends, unpredicted, strict=True):
+                found[label][result.model.name] = GroupMean(mean, low, high, len(known), families, count)
     return {label: means for label, means in found.items() if means}
 
 
@@ -184,12 +186,12 @@ def _by_closeness(board: Board, view: View, results: Sequence[Result], by: str) 
         if not result.partial and (audit := board.audits.get(result.task.folds_hash)):
             leaked = set(compress(audit.id, nearest_in(audit, "pool").leaked or ()))
             like_the_pool = leaked and result.leakage and set(result.leakage.leaked) == leaked
-            nearest = nearest_in(audit, result.training_set or ("pool" if like_the_pool else "task"))
-            bands = np.searchsorted(IDENTITY_EDGES, nearest.identity, side="right").tolist()
-            labels = map(SEEN.get, nearest.family_seen) if by == "seen" else (IDENTITY_BANDS[band] for band in bands)
-            sharing[tuple(compress(labels, board.kept))].append(result)
+            sharing[result.task.folds_hash, result.training_set or ("pool" if like_the_pool else "task")].append(result)
     merged: Means = {label: {} for label in (*SEEN.values(), *IDENTITY_BANDS)}
-    for grouping, some in sharing.items():
-        for label, means in means_by_group(board, view, _groups(grouping), some).items():
+    for (folds, training_set), some in sharing.items():
+        nearest = nearest_in(board.audits[folds], training_set)
+        bands = np.searchsorted(IDENTITY_EDGES, nearest.identity, side="right").tolist()
+        labels = map(SEEN.get, nearest.family_seen) if by == "seen" else (IDENTITY_BANDS[band] for band in bands)
+        for label, means in means_by_group(board, view, _groups(list(compress(labels, board.kept))), some).items():
             merged[label] |= means
     return {label: means for label, means in merged.items() if means}

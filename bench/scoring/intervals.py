@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.scoring.counts import Integers, Values
+from bench.scoring.metrics import Unit
 
 RESAMPLES = 1000
 BOOTSTRAP_SEED = 0
@@ -52,12 +53,6 @@ def percentiles(draws: Values) -> Values:
     return bounds
 
 
-def bootstrap_interval(values: Values) -> Values:
-    """A few rows at a time, so that their draws stay in the processor's cache."""
-    blocks = np.array_split(values, 1 + len(values) // 100)
-    return np.vstack([percentiles(resampled_sums(block) / values.shape[1]) for block in blocks])
-
-
 @lru_cache(maxsize=4)  # every model of a task asks for the same ones
 def family_codes(families: tuple[str | None, ...]) -> Integers:
     """A number for each RNA's family, in order of appearance. An RNA with no family is a family of one."""
@@ -86,15 +81,15 @@ def whole_family_interval(values: Values, codes: Integers) -> Values:
     return percentiles(drawn[:-1] / drawn[-1])
 
 
-def across_families_interval(means: Values, least: float = 0.0) -> Values:
-    """For a family mean. A t interval can leave the scale, so it is cut to [least, 1]. NaN with a single family."""
-    families = means.shape[1]
-    if families >= FEWEST_FAMILIES_TO_BOOTSTRAP:
-        return bootstrap_interval(means)
-    if families < 2:
-        return np.full((len(means), 2), np.nan)
+def of_mean(values: Values, unit: Unit, least: float = 0.0) -> Values:
+    """A bootstrap, or for few families a t interval, which is cut to the scale [least, 1]. NaN with a single family."""
+    units = values.shape[1]
+    if unit == "rna" or units >= FEWEST_FAMILIES_TO_BOOTSTRAP:
+        return percentiles(resampled_sums(values) / units)
+    if units < 2:
+        return np.full((len(values), 2), np.nan)
     from scipy.special import stdtrit  # here, since it takes longer to import than a small file takes to score
 
-    half = stdtrit(families - 1, 0.975) * means.std(axis=1, ddof=1) / np.sqrt(families)
-    interval: Values = np.clip(means.mean(axis=1)[:, None] + np.outer(half, [-1, 1]), least, 1)
+    half = stdtrit(units - 1, 0.975) * values.std(axis=1, ddof=1) / np.sqrt(units)
+    interval: Values = np.clip(values.mean(axis=1)[:, None] + np.outer(half, [-1, 1]), least, 1)
     return interval

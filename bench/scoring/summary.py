@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -33,35 +33,24 @@ class Estimate:
 
 
 def rounded(value: float, digits: int = DIGITS) -> float | None:
-    return None if np.isnan(value) else round(float(value), digits)
+    return None if value != value else round(float(value), digits)
 
 
-@dataclass(frozen=True)
 class Scores:
     """One or more runs of a model on the same RNAs."""
 
-    runs: Sequence[Evidence]
-    families: Sequence[str | None]
-    _by_rna: dict[Metric, Values | None] = field(default_factory=dict, repr=False, compare=False)
+    def __init__(self, runs: Sequence[Evidence], families: Sequence[str | None]) -> None:
+        self.runs, self.families = runs, families
+        self.answered: Mask = np.all([run["answered"] for run in runs], axis=0)  # the RNAs that every run predicted
+        self._by_rna: dict[Metric, Values | None] = {}
 
     @cached_property
     def codes(self) -> Integers:
         return intervals.family_codes(tuple(self.families))
 
-    @cached_property
-    def has_families(self) -> bool:
-        return any(self.families)
-
-    @cached_property
-    def answered(self) -> Mask:
-        """The RNAs that every run predicted."""
-        answered: Mask = np.all([run["answered"] for run in self.runs], axis=0)
-        return answered
-
     def among(self, kept: Which) -> "Scores":
         """On some of the RNAs."""
-        runs = [Evidence({name: column[kept] for name, column in run.items()}) for run in self.runs]
-        return Scores(runs, np.array(self.families, dtype=object)[kept].tolist())
+        return _Part(self, kept)
 
     def by_rna(self, metric: Metric) -> Values | None:
         """NaN where it is undefined. None if its measure was never taken."""
@@ -104,8 +93,9 @@ class Scores:
     def stored_means(self) -> dict[str, tuple[Metric, Unit]]:
         """The means that a result holds, where they are known, by their key in its `metrics`."""
         means: list[tuple[Metric, Unit]] = [(metric, "rna") for metric in METRICS]
-        means += [(metric, "family") for metric in METRICS if metric.family_mean and self.has_families]
-        return {metric.key(unit, has_families=self.has_families): (metric, unit) for metric, unit in means}
+        has_families = any(self.families)
+        means += [(metric, "family") for metric in METRICS if metric.family_mean and has_families]
+        return {metric.key(unit, has_families=has_families): (metric, unit) for metric, unit in means}
 
     def summary(self, metrics: Collection[Metric] = METRICS) -> dict[str, Estimate]:
         return estimates({key: (self, *mean) for key, mean in self.stored_means().items() if mean[0] in metrics})
@@ -117,6 +107,21 @@ class Scores:
         about = {"family": self.families, "length": self.runs[0]["length"], "answered": self.answered}
         known = {metric.name: values for metric in METRICS if (values := self.by_rna(metric)) is not None}
         return pd.DataFrame(about | known, index=pd.Index(ids, name="id"))
+
+
+class _Part(Scores):
+    """It picks its scores from the whole's. A site asks for thousands of parts, so it copies only what is asked for."""
+
+    def __init__(self, whole: Scores, kept: Which) -> None:
+        self._whole, self._kept, self.answered = whole, kept, whole.answered[kept]
+        self.families = np.array(whole.families, object)[kept].tolist()
+
+    @cached_property
+    def runs(self) -> Sequence[Evidence]:  # type: ignore[override]
+        return [Evidence({name: column[self._kept] for name, column in run.items()}) for run in self._whole.runs]
+
+    def by_rna(self, metric: Metric) -> Values | None:
+        return None if (values := self._whole.by_rna(metric)) is None else values[self._kept]
 
 
 def _mean_of_runs(runs: Sequence[Values]) -> Values:
@@ -133,8 +138,10 @@ def estimates(wanted: Mapping[Key, tuple[Scores, Metric, Unit]]) -> dict[Key, Es
     over_predicted = {}
     for key, (scores, metric, unit) in wanted.items():
         if (counted := scores.counted(metric, unit)).any():
-            alike[scores.codes[counted].tobytes(), unit, metric.range[0]][key] = scores.units(metric, unit, counted)
-            predicted = scores.units(metric, unit, counted & scores.answered)
+            row = alike[scores.codes[counted].tobytes(), unit, metric.range[0]][key] = scores.units(
+                metric, unit, counted
+            )
+            predicted = row if scores.answered.all() else scores.units(metric, unit, counted & scores.answered)
             over_predicted[key] = rounded(predicted.mean()) if len(predicted) else None
     found = {}
     for (codes, unit, least), rows in alike.items():
@@ -147,7 +154,8 @@ def estimates(wanted: Mapping[Key, tuple[Scores, Metric, Unit]]) -> dict[Key, Es
 
 def _bounds(rows: Values, codes: Integers, unit: Unit, least: float) -> Values:
     """Each row's interval, and for a mean over RNAs the one that resamples whole families."""
+    own = intervals.of_mean(rows, unit, least)
     if unit == "family":
-        return np.hstack([intervals.across_families_interval(rows, least), np.full((len(rows), 2), np.nan)])
-    by_rna, unrelated = intervals.bootstrap_interval(rows), 1 < len(codes) == np.count_nonzero(np.bincount(codes))
-    return np.hstack([by_rna, by_rna if unrelated else intervals.whole_family_interval(rows, codes)])
+        return np.hstack([own, np.full_like(own, np.nan)])
+    unrelated = 1 < len(codes) == np.count_nonzero(np.bincount(codes))
+    return np.hstack([own, own if unrelated else intervals.whole_family_interval(rows, codes)])

@@ -13,18 +13,19 @@ from bench.tables.table import Cell, Column, Part, Rendering, Table
 _MARKUP = re.compile(r"[\\`*_|<>~$&]|\](?=[(\[])")
 _EMPHASIS = {"best": "**", "tied": "*"}
 _TERMINAL_MARKS = {"best": " *", "tied": " ="}
+_QUOTED = {str, bool}
 # What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_TEXT_TO_A_SPREADSHEET = re.compile(r"\s*[=+@-]|[\t\r]|[\d\s.,/:eE%+-]*\d%?$")
 
 
 def _guarded(row: Iterable[object]) -> list[object]:
     """A truth value becomes text, so that it is quoted, and whatever is not quoted is a number."""
-    return [_as_text(str(value)) if isinstance(value, (str, bool)) else value for value in row]
+    return [_as_text(value) if type(value) in _QUOTED else value for value in row]
 
 
 @lru_cache(maxsize=4096)
-def _as_text(text: str) -> str:
-    return f"'{text}" if _NOT_TEXT_TO_A_SPREADSHEET.match(text) else text
+def _as_text(value: object) -> str:
+    return f"'{value}" if _NOT_TEXT_TO_A_SPREADSHEET.match(str(value)) else str(value)
 
 
 def as_csv(table: Table) -> Rendering:

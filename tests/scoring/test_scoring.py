@@ -112,7 +112,7 @@ def test_the_longest_rna_takes_linear_memory():
 def test_the_bootstrap_is_the_plain_percentile_bootstrap():
     values = np.random.default_rng(2).random(300)
     means = values[np.random.RandomState(0).randint(300, size=(1000, 300))].mean(axis=1)
-    assert intervals.bootstrap_interval(values[None])[0] == approx(np.percentile(means, [2.5, 97.5]))
+    assert intervals.of_mean(values[None], "rna")[0] == approx(np.percentile(means, [2.5, 97.5]))
 
 
 def test_means_over_rnas_families_and_predicted_rnas():
@@ -129,15 +129,13 @@ def test_means_over_rnas_families_and_predicted_rnas():
 def test_a_family_mean_has_a_t_interval_below_twenty_families_and_a_bootstrap_from_there():
     means = np.random.default_rng(3).random((1, 20))
     few = means[:, :19]
-    assert intervals.across_families_interval(few)[0] == approx(
-        stats.t.interval(0.95, 18, few.mean(), stats.sem(few[0]))
-    )
-    assert intervals.across_families_interval(means) == approx(intervals.bootstrap_interval(means))
+    assert intervals.of_mean(few, "family")[0] == approx(stats.t.interval(0.95, 18, few.mean(), stats.sem(few[0])))
+    assert intervals.of_mean(means, "family") == approx(intervals.of_mean(means, "rna"))
 
 
 def test_resampling_whole_families_is_wider_when_relatives_agree():
     values, codes = np.repeat([0.1, 0.3, 0.5, 0.7, 0.9], 100)[None], np.repeat(np.arange(5), 100)
-    assert np.ptp(intervals.whole_family_interval(values, codes)) > 5 * np.ptp(intervals.bootstrap_interval(values))
+    assert np.ptp(intervals.whole_family_interval(values, codes)) > 5 * np.ptp(intervals.of_mean(values, "rna"))
 
 
 def test_bench_score_needs_no_config():
