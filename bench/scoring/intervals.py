@@ -41,7 +41,7 @@ def resampled_sums(values: Values) -> Values:
     coarse, fine_step = np.rint(values / step) * step, np.ldexp(step, -spare_bits)
     parts = np.vstack([coarse, np.rint((values - coarse) / fine_step) * fine_step])
     sums: Values = np.vstack([weights.astype(np.float64) @ parts.T for weights in resamples]).T
-    return sums[:rows] + sums[rows:]
+    return np.ascontiguousarray(sums[:rows] + sums[rows:])
 
 
 def percentiles(draws: Values) -> Values:

@@ -11,7 +11,7 @@ from math import ceil
 from bench.tables.table import Cell, Column, Part, Rendering, Table
 
 # In points, at \footnotesize. An article's text is 345 by 550, so nothing shrinks below about two thirds.
-_WIDEST, _TALLEST = 540, 700
+_WIDEST, _TALLEST = 540, 780
 _LETTER, _SMALL_LETTER, _GAP = 4.2, 3.1, 6
 _LINE, _SMALL_LINE = 9.5, 7.5
 _HEADING_LETTERS = 12
@@ -124,8 +124,9 @@ def _small_print(table: Table, *, intervals: bool) -> tuple[list[list[list[str]]
 def as_latex(table: Table) -> Rendering:
     columns, notes = table.columns, table.explanation("Bold", "Underlined")
     heat = [column for column in columns if column.kind == "heat"]
+    tallest = max(_TALLEST - len(table.caption) / 4 - len(" ".join(notes)) / 7, _TALLEST / 3)  # these do not shrink
     small, heights = _small_print(table, intervals=True)
-    if sum(heights) > _TALLEST and any(column.interval for column in heat):  # they double its height and width
+    if sum(heights) > tallest and any(column.interval for column in heat):  # they double its height and width
         small, heights = _small_print(table, intervals=False)
         notes.append("The intervals are in this table's CSV and JSON.")
     headings, widths = [], []
@@ -137,7 +138,7 @@ def as_latex(table: Table) -> Rendering:
     fixed = min(table.naming_column + 1, len(columns))  # the columns up to the one that names a row are in every block
     room = max(_WIDEST - sum(widths[:fixed]), _WIDEST / 3)
     blocks = [[*range(fixed), *run] for run in _even_runs(range(fixed, len(columns)), widths[fixed:], room)]
-    pages = _even_runs(range(len(heights)), heights, _TALLEST)
+    pages = _even_runs(range(len(heights)), heights, tallest)
     texts = [list(map(_cell, columns, *row)) for row in zip(table.cells, small, strict=True)]
     lines = [[" & ".join([row[at] for at in block]) + " \\\\\n" for row in texts] for block in blocks]
 
