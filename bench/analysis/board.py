@@ -28,6 +28,7 @@ from bench.scoring.summary import Estimate, Scores, estimates, rounded
 from bench.structure.pairs import Mask
 
 Pair = tuple[Result, Result]
+Part = tuple["Board", frozenset[str]]  # a whole board, and the ids of the RNAs to leave out of it
 Scalar = TypeVar("Scalar", bound=np.generic)
 Question = TypeVar("Question", bound=Callable[..., Any])
 
@@ -55,14 +56,10 @@ class Board:
     """
 
     def __init__(
-        self,
-        name: str,
-        results: Sequence[Result],
-        store: Store | None = None,
-        left_out: Collection[str] = (),
-        whole: "Board | None" = None,
+        self, name: str, results: Sequence[Result], store: Store | None = None, part: Part | None = None
     ) -> None:
-        self.name, self.left_out, self._store, self._whole = name, frozenset(left_out), store, whole or self
+        self.name, self._store = name, store
+        self._whole, self.left_out = part or (self, frozenset[str]())
         self.answers: dict[tuple[Any, ...], Any] = {}
         self.widest = max(results, key=lambda result: len(result.rnas.id))  # its RNAs are the test set
         self.task = self.widest.task
@@ -73,7 +70,7 @@ class Board:
         self.headline = view = self.view()
         self.results = sorted(results, key=lambda one: (one.partial, -(self.score(one, view) or 0), one.model.name))
         self.complete = [result for result in self.results if not result.partial]
-        self.series: list[ModelSeries] = whole.series if whole else series_among(self.results)
+        self.series: list[ModelSeries] = self._whole.series if part else series_among(self.results)
         self.listed = [result for result in self.results if not self.series_of(result) or self.why_listed(result)]
         self.ranked = [result for result in self.listed if not self.unranked(result)]
 
@@ -82,7 +79,7 @@ class Board:
         left_out = self.left_out.union(ids)
         if left_out.issuperset(self.ids):
             raise UserError(f"{self.name}: every test RNA would be left out, so nothing is left to compare")
-        return Board(self.name, self.results, self._store, left_out, self._whole)
+        return Board(self.name, self.results, self._store, (self._whole, left_out))
 
     # The task
 

@@ -168,10 +168,9 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
     coverage = replace(_COVERAGE, carries=(f"{view.field}_where_predicted",))
     columns += [TRAINED_ON, replace(LEAKED, mark=""), coverage, PARAMETERS, TIME]
     key = table_notes(board, view) + notes.roles_explained(board.listed) + cost_notes(rows)
-    key += [f"“Up” and “down” give a rank’s move from the headline ({board.headline.label})."] * (
-        view != board.headline
-    )
-    key += [notes.unpredicted_explained(view)] * any(map(board.unanswered, board.listed))
-    return Table.of(
-        rows, columns, f"{subject or board.label}: {view.label}, with 95 % intervals", notes=key, **BY_LEAGUE
-    )
+    if view != board.headline:
+        key.append(f"“Up” and “down” give a rank’s move from the headline ({board.headline.label}).")
+    if any(map(board.unanswered, board.listed)):
+        key.append(notes.unpredicted_explained(view))
+    caption = f"{subject or board.label}: {view.label}, with 95 % intervals"
+    return Table.of(rows, columns, caption, notes=key, **BY_LEAGUE)
