@@ -1,7 +1,6 @@
 """Building the site as the config now stands, whatever it said when the results were made."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from bench.models.registry import built_in_models, kinds
 from bench.results.privacy import conceal, withdraw
 from bench.results.schema import Result
 from bench.results.store import Store
-from bench.runner.config.loader import DEFAULT_FILE, read_tables
+from bench.runner.config.loader import DEFAULT_FILE, Tables, read_tables
 from bench.runner.config.task_tables import both_sides
 from bench.settings import Settings, parse_settings
 
@@ -27,37 +26,31 @@ class Stated(Settings):
     publish_config: StrictBool = False
 
 
-@dataclass(frozen=True)
 class Privacy:
     """A config's word on what may leave the results folder. It loads no model, so it runs none of the user's code."""
 
-    store: Store
-    file: Path | None
-    tasks: dict[str, Stated]
-    models: dict[str, Stated]
-    table_of: dict[str, str]  # for each side of a crossover
-    defined: set[tuple[str, str]]  # each ("task" or "model", name) that the config gives its data or its kind
-
-    @classmethod
-    def read(cls, store: Store, config: Path | None) -> "Privacy":
+    def __init__(self, store: Store, config: Path | None) -> None:
         """From `config`, or else the bench.toml here or beside the results folder."""
         usual = (DEFAULT_FILE, store.root.resolve().parent / DEFAULT_FILE)
-        file = config or next(filter(Path.is_file, usual), None)
-        if not file:
-            return cls(store, None, {}, {}, {}, set())
-        tables = read_tables(file)
-        tasks, crossovers = both_sides(tables.tasks, str(file))
-        table_of = {side: name for name, sides in crossovers.items() for side in sides}
-        defined = {("task", name) for name, table in tasks.items() if table.keys() & {"data", "dataset"}}
-        defined |= {("model", name) for name, table in tables.models.items() if "kind" in table}
-        with located(str(file)):
+        self.store, self.file = store, config or next(filter(Path.is_file, usual), None)
+        tables = read_tables(self.file) if self.file else Tables()
+        tasks, crossovers = both_sides(tables.tasks, str(self.file))
+        self.table_of = {side: name for name, sides in crossovers.items() for side in sides}
+        # What the config gives its data or its kind, and so needs no result to be known.
+        self.defined = {("task", name) for name, table in tasks.items() if table.keys() & {"data", "dataset"}}
+        self.defined |= {("model", name) for name, table in tables.models.items() if "kind" in table}
+        with located(str(self.file)):
             for place in _places_of_keys(tables.model_dump()):
                 if len(place) != 2 or place[0] == "probe":
                     raise UserError(
                         f"a key about publishing applies to nothing under [{'.'.join(place)}]; it goes right under "
                         "[tasks.NAME] or [models.NAME], and a name with a dot in it needs quotes"
                     )
-            return cls(store, file, _stated(tasks, "tasks"), _stated(tables.models, "models"), table_of, defined)
+            self.tasks, self.models = _stated(tasks, "tasks"), _stated(tables.models, "models")
+
+    @classmethod
+    def read(cls, store: Store, config: Path | None) -> "Privacy":  # MOVED
+        return cls(store, config)
 
     def check_consent(self) -> None:
         """Refuse while the user has not said, for each task on their own data, whether its RNAs may be seen."""

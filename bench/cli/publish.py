@@ -25,7 +25,7 @@ def command(
     from tempfile import TemporaryDirectory
 
     from bench.api.publishing import Privacy
-    from bench.report.publishing.branch import check_repository, prepare
+    from bench.report.publishing.branch import Update, check_repository
     from bench.report.publishing.contents import contents, in_words
     from bench.report.site import build
     from bench.results.store import Store
@@ -34,11 +34,11 @@ def command(
     store = Store(results)
     if not store.result_paths():
         raise UserError(f"{results}: no results to publish")
-    privacy = Privacy.read(store, config)
+    privacy = Privacy(store, config)
     privacy.check_consent()
     with TemporaryDirectory() as site:
         build(store, Path(site), with_reference=with_reference, restrict=privacy.enforce)
-        update = prepare(Path(site), branch, remote, fetch=push)
+        update = Update(Path(site), branch, remote, fetch=push)
     lost = ", ".join(update.lost())
     if lost and not allow_removal:
         raise UserError(

@@ -25,17 +25,22 @@ def replacing(out: Path, store: Store) -> Iterator[Path]:
     with failing(f"cannot build the site in {out}", OSError):
         out.mkdir(parents=True, exist_ok=True)
         _listed(out)  # a stranger's folder does not even get the lock file
-        with FileLock(out / LOCK), _staging(out) as new:
-            ours = _listed(out) & _files_in(out)
-            if not store.result_paths():
-                if any(name.startswith("tasks/") for name in ours) and _NO_RESULTS not in ours:
-                    raise UserError(
-                        f"{store.root}: no results there, so the site in {out} stays as it is; "
-                        "check --results, or delete that site to start afresh"
-                    )
-                (new / _NO_RESULTS).touch()
-            yield new
-            _swap(out, ours, new)
+        with FileLock(out / LOCK):
+            ours, new, empty = _listed(out) & _files_in(out), out / _STAGING, not store.result_paths()
+            if empty and _NO_RESULTS not in ours and any(name.startswith("tasks/") for name in ours):
+                raise UserError(
+                    f"{store.root}: no results there, so the site in {out} stays as it is; "
+                    "check --results, or delete that site to start afresh"
+                )
+            shutil.rmtree(new, ignore_errors=True)  # left by a build that was killed
+            new.mkdir()
+            try:
+                if empty:
+                    (new / _NO_RESULTS).touch()
+                yield new
+                _swap(out, ours, new)
+            finally:
+                shutil.rmtree(new, ignore_errors=True)
 
 
 def _listed(out: Path) -> set[str]:
@@ -50,19 +55,8 @@ def _listed(out: Path) -> set[str]:
 
 def _files_in(folder: Path) -> set[str]:
     """Links to folders are not followed, so nothing outside is ever taken for ours."""
-    return {Path(inner, name).relative_to(folder).as_posix() for inner, _, names in os.walk(folder) for name in names}
-
-
-@contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    """An empty folder on the same file system as `out`."""
-    new = out / _STAGING
-    shutil.rmtree(new, ignore_errors=True)  # left by a build that was killed
-    try:
-        new.mkdir()
-        yield new
-    finally:
-        shutil.rmtree(new, ignore_errors=True)
+    inside = ((Path(inner).relative_to(folder).as_posix(), names) for inner, _, names in os.walk(folder))
+    return {f"{inner}/{name}".removeprefix("./") for inner, names in inside for name in names}
 
 
 def _swap(out: Path, ours: set[str], new: Path) -> None:
@@ -72,7 +66,7 @@ def _swap(out: Path, ours: set[str], new: Path) -> None:
 
     built = _files_in(new)
     folders = _folders_of(out, built)
-    in_the_way = [out / name for name in built - ours if os.path.lexists(out / name)]
+    in_the_way = [out / name for name in built - ours if os.path.lexists(f"{out}/{name}")]
     in_the_way += [folder for folder in folders if folder.is_symlink() or folder.is_file()]
     if in_the_way:
         raise UserError(f"{min(in_the_way)}: bench did not make it, and the site needs its name; move it away")
@@ -85,10 +79,11 @@ def _swap(out: Path, ours: set[str], new: Path) -> None:
     for folder in folders:
         folder.mkdir(exist_ok=True)
     for name in built:
-        (new / name).replace(out / name)
+        os.replace(f"{new}/{name}", f"{out}/{name}")  # a site has thousands of files, and pathlib is slower
     mark(built)
 
 
 def _folders_of(out: Path, names: set[str]) -> list[Path]:
     """The folders below `out` that hold these files, each before those inside it."""
-    return sorted(out / folder for folder in {folder for name in names for folder in Path(name).parents[:-1]})
+    innermost = map(Path, {os.path.dirname(name) for name in names})
+    return sorted({out / folder for inner in innermost for folder in (inner, *inner.parents)} - {out})

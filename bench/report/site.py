@@ -1,11 +1,13 @@
 """`bench build-site`: every page, from the results folder."""
 
 import gc
+import os
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
 
 from bench.analysis.sources import read_boards
 from bench.report.output import replacing
@@ -25,26 +27,20 @@ from bench.results.reference import StoreWithReference
 from bench.results.schema import Result
 from bench.results.store import Store
 
-
-class Page(NamedTuple):
-    file: str
-    label: str  # in the navigation
-    write: Callable[..., None]
-
-
-SITE_PAGES = [
-    Page("index.html", "Overview", overview.write),
-    Page("models.html", "Models", models.write),
-    Page("language-models.html", "Language models", language_models.write),
-    Page("generalisation.html", "Generalisation", generalisation.write),
-    Page("methods.html", "Methods", methods.write),
-]
-TASK_PAGES = [  # each task has these in its folder
-    Page("index.html", "Leaderboard", leaderboard.write),
-    Page("breakdowns.html", "Breakdowns", breakdowns.write),
-    Page("compare.html", "Compare", comparison.write),
-    Page("rnas.html", "RNAs", explorer.write),
-]
+# The navigation: each page's file and label. Each task has the second set in its folder.
+SITE_PAGES = {
+    "index.html": "Overview",
+    "models.html": "Models",
+    "language-models.html": "Language models",
+    "generalisation.html": "Generalisation",
+    "methods.html": "Methods",
+}
+TASK_PAGES = {
+    "index.html": "Leaderboard",
+    "breakdowns.html": "Breakdowns",
+    "compare.html": "Compare",
+    "rnas.html": "RNAs",
+}
 
 
 @contextmanager
@@ -61,6 +57,27 @@ def _without_collecting_garbage() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def _meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """While the block runs, a copy of this process does the work. A fresh one would have to read every result again.
+
+    Where a process cannot be copied safely, or if the copy fails, the work is done here, and any error is raised here.
+    """
+    helper = os.fork() if sys.platform == "linux" and threading.active_count() == 1 else None
+    if helper == 0:
+        try:
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    try:
+        yield
+    finally:
+        undone = helper is None or os.waitpid(helper, 0)[1]
+    if undone:
+        work()
+
+
 @_without_collecting_garbage()
 def build(store: Store, out: Path, *, with_reference: bool, restrict: Callable[[list[Result]], list[Result]]) -> Path:
     """Returns the path of the first page. `restrict` takes out of the results what must not be shown."""
@@ -69,13 +86,19 @@ def build(store: Store, out: Path, *, with_reference: bool, restrict: Callable[[
     tasks = read_boards(store, with_reference=with_reference, restrict=restrict)
     with replacing(out, store) as folder:
         site = Writer(folder, tasks, store, site_pages=SITE_PAGES, task_pages=TASK_PAGES)
-        for board in tasks:
-            for page in TASK_PAGES:
-                page.write(site, board)
-        for page in SITE_PAGES:
-            page.write(site)
-        write_assets(site)
+        with _meanwhile(lambda: _write_task_tables(site)):  # the two halves take about as long
+            for board in tasks:
+                explorer.write(site, board)
+            for page in (overview, models, language_models, generalisation, methods):
+                page.write(site)
+            write_assets(site)
     return out / "index.html"
+
+
+def _write_task_tables(site: Writer) -> None:
+    for board in site.boards:
+        for page in (leaderboard, breakdowns, comparison):
+            page.write(site, board)
 
 
 def write_assets(site: Writer) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from bench.analysis.board import ALONE, Board
 from bench.analysis.views import View
 from bench.report.links import display_name, task_path
-from bench.report.sections.leak_filters import LeakFilter, subsets
+from bench.report.sections.leak_filters import LeakFilter, leak_filters
 from bench.report.writer import Writer
 from bench.results.schema import Result
 from bench.scoring.paired import ALPHA, FEW_FAMILIES
@@ -50,8 +50,14 @@ def write(site: Writer, board: Board) -> None:
     site.data(task_path(board, "data/comparison.js"), index)
     for number, result in enumerate(board.complete):  # these come first among the results
         site.data(task_path(board, f"data/model-{number}.js"), _model(board, result))
-    for number, leak in enumerate(subsets(board)):
-        site.data(task_path(board, f"data/subset-{number}.js"), _subset(board, leak))
+    for number, leak in enumerate([LeakFilter(board), *leak_filters(board)]):
+        left = leak.board or board  # with no RNA left there are no views, and the page shows no marks
+        subset = {
+            "leftOut": _positions(board, leak.ids),
+            "marks": [mark(left, result) for result in board.results],
+            "standings": {view.key: _standings(left, view) for view in leak.views},
+        }
+        site.data(task_path(board, f"data/subset-{number}.js"), subset)
     ranked = {result.model.name: display_name(result.model) for result in board.ranked}
     unranked = {one.model.name: display_name(one.model) for one in board.complete if one.model.name not in ranked}
     pairs = site.downloads("paired-tests", _every_pair(board), board)
@@ -73,16 +79,6 @@ def _model(board: Board, result: Result) -> dict[str, Any]:
         "spreads": {one.key: asdict(spread) for one in board.views if (spread := board.spread(result, one))},
         "spreadUnknown": verdicts.spread_unknown(board, result, view),
         "sums": [[run[name].tolist() for name in POOLED if name in run] for run in runs] or None,
-    }
-
-
-def _subset(board: Board, leak: LeakFilter) -> dict[str, Any]:
-    if leak.board is None:
-        return {"leftOut": list(range(len(board.ids)))}
-    return {
-        "leftOut": _positions(board, leak.board.left_out),
-        "marks": [mark(leak.board, result) for result in board.results],
-        "standings": {view.key: _standings(leak.board, view) for view in leak.views},
     }
 
 

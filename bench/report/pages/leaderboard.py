@@ -5,7 +5,7 @@ from typing import Any
 from bench.analysis.board import Board
 from bench.report.figures.drawn import PlotRow, RowPlot
 from bench.report.links import slug, task_path
-from bench.report.sections.leak_filters import ANY_MODEL, LeakFilter, subsets
+from bench.report.sections.leak_filters import ANY_MODEL, LeakFilter, leak_filters
 from bench.report.sections.series import listed_pretraining
 from bench.report.writer import Download, Writer
 from bench.tables import Table
@@ -17,7 +17,7 @@ _SUFFIXES = {"": "", ANY_MODEL: "-without-leaked"}  # of the tables' files; a mo
 
 
 def write(site: Writer, board: Board) -> None:
-    tables = [_tables(site, one) for one in subsets(board)]
+    tables = [_tables(site, one) for one in [LeakFilter(board), *leak_filters(board)]]
     every_metric = [
         {"model": result.model.name, "metric": name, **vars(estimate)}
         for result in board.results
@@ -41,7 +41,7 @@ def _tables(site: Writer, leak: LeakFilter) -> dict[str, Any]:
         shown, *_ = (site.downloads(name + suffix, table, board) for suffix in suffixes)
         return shown
 
-    subject = f"{board.label}, without the {leak.label}" if leak.label else board.label
+    subject = f"{board.label}, without the {leak.label}" if leak.ids else board.label
     titles, rankings = {result.model.name: marked(board, result) for result in board.ranked}, []
     for view in leak.views:
         download = saved(f"leaderboard-{view.key}", leaderboard(board, view, subject))

@@ -2,22 +2,12 @@
 
 import json
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
 
 from bench.errors import UserError
 from bench.report.output import LOCK, MARKER
-from bench.report.publishing.contents import contents, lost, since_withheld
-from bench.report.publishing.git import (
-    Entries,
-    added_files,
-    entries,
-    fetch_tip,
-    git,
-    resolve,
-    tree_of_entries,
-    tree_of_folder,
-)
+from bench.report.publishing.contents import contents, since_withheld
+from bench.report.publishing.git import entries, fetch_tip, git, resolve, tree_of_folder
 
 MESSAGE = "Publish the site"  # it is how we know our commits
 
@@ -34,21 +24,34 @@ def check_repository(branch: str) -> None:
         _users_entries(local, f"the branch {branch!r}")
 
 
-@dataclass(frozen=True)
 class Update:
     """A site that is ready for a branch. No branch has changed yet."""
 
-    branch: str
-    remote: str
-    tree: str
-    local: str  # the branch's tip here, or empty
-    pushed: str  # and at the remote
-    parents: list[str]
+    def __init__(self, site: Path, branch: str, remote: str, *, fetch: bool) -> None:
+        """Without `fetch`, the remote is taken to be as it was last seen."""
+        self.branch, self.remote = branch, remote
+        self.local = resolve(f"refs/heads/{branch}")  # the branch's tip here, or empty
+        self.pushed = fetch_tip(remote, branch) if fetch else resolve(f"refs/remotes/{remote}/{branch}")
+        labels = {self.pushed: f"the branch {branch!r} of {remote}", self.local: f"the branch {branch!r}"}
+        self.tips = [tip for tip in labels if tip]
+        kept = {tip: _users_entries(tip, labels[tip]) for tip in self.tips}
+        # Building on every tip keeps both histories, so the push never has to be forced.
+        self.parents = git("merge-base", "--independent", *self.tips[::-1]).split() if self.tips else []
+        top = entries(tree_of_folder(site))
+        top.pop(LOCK, None)
+        for parent in self.parents:
+            if taken := sorted(kept[parent].keys() & {entry.name for entry in site.iterdir()} - {LOCK}):
+                raise UserError(f"{labels[parent]} holds your {taken[0]!r}, and the site needs that name; move it away")
+            top |= kept[parent]
+        self.tree = git("mktree", "-z", given="".join(f"{about}\t{name}\0" for name, about in top.items()))
 
     def lost(self) -> list[str]:
         """The tasks and models of the site that it replaces which it lacks."""
-        now = contents(self.tree)
-        return list(dict.fromkeys(one for parent in self.parents for one in lost(contents(parent), now)))
+        now, lost = contents(self.tree), []
+        for earlier in map(contents, self.parents):
+            lost += [f"the task {task}" for task in earlier if task not in now]
+            lost += [f"{name} on {task}" for task in now for name in earlier.get(task, {}) if name not in now[task]]
+        return list(dict.fromkeys(lost))
 
     def check_unpushed_history(self) -> None:
         """A push sends earlier sites too, and one of them may show what has since been made private."""
@@ -62,8 +65,7 @@ class Update:
 
     def history_warning(self) -> str:
         """Empty unless the site that it replaces, here or at the remote, shows something that may now be private."""
-        tips = filter(None, dict.fromkeys([self.pushed, self.local]))
-        if not (private := next(filter(None, (since_withheld(tip, self.tree) for tip in tips)), None)):
+        if not (private := next(filter(None, (since_withheld(tip, self.tree) for tip in self.tips)), None)):
             return ""
         steps = [["git", "push", self.remote, "--delete", self.branch]] if self.pushed else []
         steps.append(["git", "branch", "-m", self.branch, f"{self.branch}-old"])
@@ -85,26 +87,7 @@ class Update:
         git("push", "--no-follow-tags", "--", self.remote, f"refs/heads/{self.branch}:refs/heads/{self.branch}")
 
 
-def prepare(site: Path, branch: str, remote: str, *, fetch: bool) -> Update:
-    """Without `fetch`, the remote is taken to be as it was last seen."""
-    local = resolve(f"refs/heads/{branch}")
-    pushed = fetch_tip(remote, branch) if fetch else resolve(f"refs/remotes/{remote}/{branch}")
-    labels = {pushed: f"the branch {branch!r} of {remote}", local: f"the branch {branch!r}"}
-    # Building on every tip keeps both histories, so the push never has to be forced.
-    tips = [tip for tip in (local, pushed) if tip]
-    parents = git("merge-base", "--independent", *tips).split() if tips else []
-    kept = {tip: _users_entries(tip, labels[tip]) for tip in tips}
-
-    top = entries(tree_of_folder(site))
-    top.pop(LOCK, None)
-    for parent in parents:
-        if taken := sorted(kept[parent].keys() & {entry.name for entry in site.iterdir()} - {LOCK}):
-            raise UserError(f"{labels[parent]} holds your {taken[0]!r}, and the site needs that name; move it away")
-        top |= kept[parent]
-    return Update(branch, remote, tree_of_entries(top), local, pushed, parents)
-
-
-def _users_entries(tip: str, label: str) -> Entries:
+def _users_entries(tip: str, label: str) -> dict[str, str]:
     """What the user has put beside the site, such as a CNAME. Refuses a branch on which something could be lost."""
     top = entries(tip)
     our_commits = git("rev-list", "--topo-order", f"--grep=^{MESSAGE}$", tip).split()
@@ -112,7 +95,7 @@ def _users_entries(tip: str, label: str) -> Entries:
         raise UserError(f"bench did not make {label}, and publishing would replace its files; choose another --branch")
     listed = json.loads(git("cat-file", "blob", f"{our_commits[0]}:{MARKER}"))
     ours = {MARKER, *(path.partition("/")[0] for path in listed)}
-    for path in added_files(our_commits[0], tip):
+    for path in git("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", our_commits[0], tip).split("\0"):
         if path.partition("/")[0] in ours:
             raise UserError(f"{label} holds your {path!r} in a folder that bench replaces; move it to one of your own")
     return {name: about for name, about in top.items() if name not in ours}

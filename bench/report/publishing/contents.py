@@ -32,12 +32,6 @@ def in_words(site: Contents) -> list[str]:
     return lines
 
 
-def lost(earlier: Contents, now: Contents) -> list[str]:
-    """The tasks, and the models on the other tasks, that are gone."""
-    tasks = [f"the task {task}" for task in earlier if task not in now]
-    return tasks + [f"{name} on {task}" for task in now for name in earlier.get(task, {}) if name not in now[task]]
-
-
 def since_withheld(commit: str, tree: str) -> str | None:
     """Something that the site of `commit` shows, and that may be private since the site of `tree` leaves it out."""
     now = contents(tree)

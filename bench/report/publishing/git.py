@@ -7,8 +7,6 @@ from tempfile import TemporaryDirectory
 
 from bench.errors import UserError, failing
 
-Entries = dict[str, str]  # the top level of a tree: name -> "mode type hash"
-
 
 def git(*arguments: str, check: bool = True, given: str | None = None, env: dict[str, str] | None = None) -> str:
     """What the command prints. Without `check`, one that fails gives an empty string."""
@@ -42,13 +40,10 @@ def fetch_tip(remote: str, branch: str) -> str:
     return ""
 
 
-def entries(tree: str) -> Entries:
+def entries(tree: str) -> dict[str, str]:
+    """Its top level: for each name, "mode type hash"."""
     lines = filter(None, git("ls-tree", "--full-tree", "-z", tree).split("\0"))
     return {name: about for about, name in (line.split("\t", 1) for line in lines)}
-
-
-def tree_of_entries(top: Entries) -> str:
-    return git("mktree", "-z", given="".join(f"{about}\t{name}\0" for name, about in top.items()))
 
 
 def tree_of_folder(folder: Path) -> str:
@@ -60,8 +55,3 @@ def tree_of_folder(folder: Path) -> str:
         }
         git("add", "--all", "--force", ":/", env=places)
         return git("write-tree", env=places)
-
-
-def added_files(before: str, after: str) -> list[str]:
-    names = git("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", before, after)
-    return list(filter(None, names.split("\0")))

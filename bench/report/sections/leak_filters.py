@@ -1,8 +1,9 @@
 """The sets of leaked RNAs that a reader can leave out, for every model alike."""
 
 from collections import defaultdict
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from bench.analysis.board import Board
 from bench.analysis.views import View
@@ -13,11 +14,25 @@ ANY_MODEL = "*"  # no model can have this name
 MOST_IN_FULL = 5
 
 
-class LeakFilter(NamedTuple):
-    keys: list[str]  # the values of `without` in a page's address that choose it: models' names, and ANY_MODEL
-    label: str
-    board: Board | None  # what is left; None if every RNA is leaked
-    in_full: bool  # whether it has every table, or only the headline's
+@dataclass(frozen=True)
+class LeakFilter:
+    whole: Board
+    ids: frozenset[str] = frozenset()
+    keys: Sequence[str] = ("",)  # the values of `without` in a page's address that choose it: models, and ANY_MODEL
+    in_full: bool = True  # whether it has every table, or only the headline's
+
+    @cached_property
+    def board(self) -> Board | None:
+        """What is left; None if every RNA is leaked."""
+        if len(self.ids) == len(self.whole.ids):
+            return None
+        return self.whole.without(self.ids) if self.ids else self.whole
+
+    @property
+    def label(self) -> str:
+        names = [display_name(one.model) for one in self.whole.complete if one.model.name in self.keys] or ["any model"]
+        others = f" and {counted(len(names) - 1, 'other')}" if names[1:] else ""
+        return f"{len(self.ids):,} leaked to {names[0]}{others}"
 
     @property
     def views(self) -> list[View]:
@@ -25,11 +40,6 @@ class LeakFilter(NamedTuple):
         if self.board is None:
             return []
         return self.board.views if self.in_full else [self.board.headline]
-
-
-def subsets(board: Board) -> list[LeakFilter]:
-    """The choices of a page's menu of test RNAs. The first leaves none out."""
-    return [LeakFilter([""], "", board, in_full=True), *leak_filters(board)]
 
 
 @lru_cache(maxsize=1)  # a task's pages are written one after another, and share the boards
@@ -46,11 +56,5 @@ def leak_filters(board: Board) -> list[LeakFilter]:
     if keys:
         keys[frozenset().union(*keys)].append(ANY_MODEL)
     own = [one for one in board.complete if one.leakage and one.leakage.leaked and not one.model.built_in]
-    filters = []
-    for ids in sorted(keys, key=len, reverse=True):
-        names = [display_name(one.model) for one in board.complete if one.model.name in keys[ids]] or ["any model"]
-        others = f" and {counted(len(names) - 1, 'other')}" if names[1:] else ""
-        label = f"{len(ids):,} leaked to {names[0]}{others}"
-        left = board.without(ids) if len(ids) < len(board.ids) else None
-        filters.append(LeakFilter(keys[ids], label, left, in_full=0 < len(own) <= MOST_IN_FULL))
-    return filters
+    largest_first = sorted(keys, key=len, reverse=True)
+    return [LeakFilter(board, ids, keys[ids], 0 < len(own) <= MOST_IN_FULL) for ids in largest_first]

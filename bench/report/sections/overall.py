@@ -123,5 +123,7 @@ def short_table(boards: Sequence[Board]) -> Table:
 
 
 def _plainly(column: Column, board: Board) -> Column:
-    heading = board.label if topic(board) == "other" else TOPICS[topic(board)]
+    """A task with no topic goes by its title. After a comma, a built-in one's says only which set it is."""
+    title = board.label.partition(",")[0] if board.task.built_in else board.label
+    heading = title if topic(board) == "other" else TOPICS[topic(board)]
     return replace(column, heading=heading, subheading=board.headline.metric.short, standing="", runs=None)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bench.analysis.board import Board
 from bench.analysis.series import readings, twins
+from bench.report.sections.findings import is_ahead
 from bench.results.schema import Result
 from bench.tables import Column, Table
 from bench.wording.numbers import number, rough
@@ -74,8 +75,7 @@ def _row(board: Board, found: dict[str, Result]) -> dict[str, Any]:
     times = row["dependency"] / (row.get("untrained") or _chance(board))
     rate = f"{rough(times)} times {'the untrained rate' if row.get('untrained') else 'the rate by chance'}"
     (test,) = board.compare_pairs([(probe, floor)], board.headline)
-    above = test.significant and test.difference.mean > 0
-    if above != (times >= TIMES_CHANCE):
+    if (above := is_ahead(test)) != (times >= TIMES_CHANCE):
         place = "above" if above else "below" if test.significant else "level with"
         scores = f"{number(row['probe'])} against {number(row['floor'])}"
         row["meaning"] = _ONLY_THE_PROBE if above else _ONLY_THE_MAP

@@ -37,18 +37,22 @@ def _varies(series: ModelSeries, along: Along) -> int:
     return min(2, len({position(result, along) for result in series.results} - {None}))
 
 
-def _layer(result: Result) -> int | None:
-    """None for a Python model's default layer, which has no number."""
+def _x(result: Result, along: Along) -> int | None:
+    """Its step or its layer. A Python model's default layer has no number."""
+    if along == "step":
+        return position(result, along)
     return encoder.layer if (encoder := result.model.encoder) and encoder.layer >= 0 else None
 
 
 def _figure(board: Board, series: ModelSeries, along: Along, pairs: list[Pair]) -> plots.Figure:
     """The series, its twin and the floor. What has no step is a level line."""
     view, lines = board.ranked_by(series.results[0], board.headline), series.lines(along)
-    levels = {f"{role} ({one.model.name})": one for role in _read_against(series) if (one := board.with_role(role))}
+    model = series.results[0].model  # the floor is trained, so it is no measure for a dependency map
+    roles = [] if model.readout == "dependency" else ["floor"] if model.protocol == "probe" else ["floor", "baseline"]
+    levels = {f"{role} ({one.model.name})": one for role in roles if (one := board.with_role(role))}
     for other in {one.model.name: one for pair in pairs for one in pair if one.model.table != series.name}.values():
         weights = " (random weights)" if other.model.encoder and other.model.encoder.untrained else ""
-        if (_layer(other) if along == "layer" else position(other, along)) is not None:
+        if _x(other, along) is not None:
             step = position(other, "step") if along == "layer" else None
             name = other.model.table + ("" if step is None else f", step {step}") + weights
             lines.setdefault(name, []).append(other)
@@ -56,7 +60,7 @@ def _figure(board: Board, series: ModelSeries, along: Along, pairs: list[Pair]) 
             levels[other.model.name + weights] = other
     traces: dict[str, plots.Series] = {}
     for place, (name, results) in enumerate(lines.items()):
-        x = [_layer(result) if along == "layer" else position(result, along) for result in results]
+        x = [_x(result, along) for result in results]
         scores = [None if one.partial else board.estimate(one, view) for one in results]
         points = plots.with_intervals(x, [(one.value, one.ci_low, one.ci_high) if one else None for one in scores])
         traces[name] = points | {"offsetgroup": str(place)}
@@ -74,12 +78,6 @@ def _figure(board: Board, series: ModelSeries, along: Along, pairs: list[Pair]) 
     return figure
 
 
-def _read_against(series: ModelSeries) -> list[str]:
-    """The floor is trained, so it is no measure for a dependency map."""
-    model = series.results[0].model
-    return [] if model.readout == "dependency" else ["floor"] if model.protocol == "probe" else ["floor", "baseline"]
-
-
 def _gains(board: Board, shown: list[Pair]) -> Table:
     """The correction covers every pair that has the same score, so that a pair has one p value wherever it is shown."""
     added = Column("added", "Pretraining adds", "signed", interval=("ci_low", "ci_high"), p="p", term="test")
@@ -89,7 +87,7 @@ def _gains(board: Board, shown: list[Pair]) -> Table:
         alike = [pair for pair in every_pair if board.ranked_by(pair[0], board.headline) == view]
         for (trained, twin), test in zip(alike, board.compare_pairs(alike, view), strict=True):
             if any(trained is first and twin is second for first, second in shown):
-                row = {"layer": _layer(trained), "model": trained.model.name, "f1": board.score(trained, view)}
+                row = {"layer": _x(trained, "layer"), "model": trained.model.name, "f1": board.score(trained, view)}
                 row |= {"twin": twin.model.name, "twin_f1": board.score(twin, view), "score": view.label}
                 rows.append(row | added.of_test(test.difference, test.corrected_p))
     columns = [

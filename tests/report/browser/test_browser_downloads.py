@@ -24,7 +24,7 @@ ROWS = [{"group": f"Group {n // 60}", "name": f"{'RNA-FM' if n % 7 else 'other'}
 
 @pytest.fixture
 def page(visit, tmp_path):
-    site = Writer(tmp_path, site_pages=[{"file": "index.html", "label": "Home"}])
+    site = Writer(tmp_path, site_pages={"index.html": "Home"})
     table = Table.of(ROWS, [Column("name", "Name"), Column("n", "Number", "count")], "All", group="group")
     site.page("index.html", site.templates.from_string(PAGE), table=site.downloads("all", table))
     write_assets(site)
