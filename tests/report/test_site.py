@@ -231,3 +231,14 @@ def test_the_committed_results_build_and_stay_small():
         if path.is_file() and not {"structures", "starter"} & set(path.parts)
     ]
     assert sum(path.stat().st_size for path in kept) < 18_000_000
+
+
+def test_the_site_is_the_same_from_one_process_and_an_error_in_either_half_is_raised(site, sample, monkeypatch):
+    with monkeypatch.context() as threaded:
+        threaded.setattr(site_module.threading, "active_count", lambda: 2)
+        assert files_in(build_site(sample, "alone").parent) == files_in(site)
+    monkeypatch.setattr(site_module.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(site_module.comparison, "write", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        build_site(sample, "failed")
+    assert not Path("failed/index.html").exists()
