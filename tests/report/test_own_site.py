@@ -159,7 +159,7 @@ def test_a_frozen_model_is_set_against_the_control_that_it_names():
     models = imported("plain", lambda _: 4) + imported("good", lambda at: 8 + at % 3, frozen)
     run_config(tasks + models + imported("poor", lambda at: 3 + at % 3, frozen))
     site = build_site().parent
-    claim = "1 of 2 language models beats the bare sequence on every task where the test RNAs have relatives"
+    claim = "have relatives in training, 1 of 2 language models beats the bare sequence on every task."
     assert all(claim in words((site / page).read_text()) for page in ("index.html", "language-models.html"))
     rows = {row["model"]: row for row in json.loads((site / "tables/language-models.json").read_text())}
     assert list(rows) == ["good", "poor"] and rows["good"]["family p"] < 0.05 < rows["poor"]["family p"]
@@ -197,6 +197,22 @@ def test_readings_stand_side_by_side_and_a_disagreement_is_explained(stored, pro
     assert [row["probe"], row["dependency"]] == [probed.headline().value, its_map.metric("bp_average_precision").value]
     said = " ".join(found.sentences)
     assert ("below the floor" in said and "no proof that it knows none" in said) == disagree
+
+
+def test_a_map_alone_is_set_against_chance_and_not_against_the_floors_f1(stored):
+    its_map = stored("map", "w", readout="dependency")
+    table = side_by_side([(Board("mine", [its_map, stored("keeps-4", role="floor")]), its_map)]).table
+    chance = np.mean([10 / ((len(rna.sequence) - 4) * (len(rna.sequence) - 3) / 2) for rna in RNAS])
+    times = its_map.metric("bp_average_precision").value / chance
+    assert [column.key for column in table.columns] == ["model", "dependency"]
+    assert table.cells[0][1].details == [f"{times:.0f} times the rate by chance"]
+
+
+def test_a_single_language_model_is_spoken_of_as_one():
+    write_table("mine.csv", RNAS)
+    task = '[tasks.mine]\ndata = "mine.csv"\nsplit = "kfold"\nfolds = 2\n'
+    run_config(task + imported("plain", lambda _: 4) + imported("poor", lambda _: 3, 'one_hot_control = "plain"'))
+    assert "in training, the language model does not beat the bare sequence" in words(build_site().read_text())
 
 
 def test_checkpoints_are_plotted_by_step_with_the_floor_and_the_twin(stored, tmp_path):

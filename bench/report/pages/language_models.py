@@ -108,14 +108,16 @@ def _tally(gains: list[Gain], control: str) -> str:
     """How many models beat their control on seen families, and how many on unseen ones."""
     clauses: list[str] = []
     sides: dict[Relatives, str] = {"seen": "relatives", "unseen": "no relatives"}
+    alone = len({gain.result.model.table for gain in gains}) == 1
     for side, have in sides.items():
         winners, ran = _on_every_task(gains, side)
-        beat = "beat" if len(winners) > 1 else "beats"
         if ran and clauses:
-            clauses.append(f"and {len(winners) or 'none'} of {ran} on every task where they have none")
+            who = ("it does" if winners else "it does not") if alone else f"{len(winners) or 'none'} of {ran}"
+            clauses.append(f"and {who} on every task where they have none")
         elif ran:
-            count = f"{len(winners) or 'None'} of {counted(ran, 'language model')}"
-            clauses.append(f"{count} {beat} {control} on every task where the test RNAs have {have} in training")
+            who = "The language model" if alone else f"{len(winners) or 'None'} of {counted(ran, 'language model')}"
+            beat = "beat" if winners[1:] else "does not beat" if alone and not winners else "beats"
+            clauses.append(f"{who} {beat} {control} on every task where the test RNAs have {have} in training")
     return ", ".join(clauses) + "." if clauses else ""
 
 

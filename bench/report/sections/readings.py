@@ -14,12 +14,13 @@ from bench.wording.numbers import number, rough
 
 TIMES_CHANCE = 3  # a dependency map is said to find pairs from this many times the untrained rate
 
+_AP = "average precision"
 _SCORES = {
     "floor": Column("floor", "Floor", "score", subheading="F1", term="floor"),
     "probe": Column("probe", "Probe", "score", subheading="F1", term="probe"),
     "with-bases": Column("with_bases", "With the bases", "score", subheading="F1", term="with-bases"),
-    "dependency": Column("dependency", "Dependency map", "score", subheading="average precision", term="dependency"),
-    "twin": Column("untrained", "Untrained map", "score", subheading="average precision"),
+    "dependency": Column("dependency", "Dependency map", "score", subheading=_AP, term="dependency", note="rate"),
+    "twin": Column("untrained", "Untrained map", "score", subheading=_AP),
 }
 _ONLY_THE_MAP = (
     "So the model has learned pairing that a small probe does not draw from its vectors, and a low probe score is no "
@@ -50,8 +51,8 @@ def side_by_side(results: Iterable[tuple[Board, Result]]) -> Readings | None:
     if not rows:
         return None
     columns = [one for one in _SCORES.values() if any(one.key in row for row in rows.values())]
-    sentences = [row["disagreement"] for row in rows.values() if row["disagreement"]]
-    sentences += dict.fromkeys(row["meaning"] for row in rows.values() if row["disagreement"])
+    sentences = [row["disagreement"] for row in rows.values() if "meaning" in row]
+    sentences += dict.fromkeys(row["meaning"] for row in rows.values() if "meaning" in row)
     sentences += [_IN_GENERAL] * (_SCORES["dependency"] in columns and not sentences)
     sentences += [_WITH_BASES] * (_SCORES["with-bases"] in columns)
     table = Table.of(rows.values(), [Column("model", "Model", "model"), *columns], "The readings", group="task")
@@ -63,25 +64,27 @@ def _depth(result: Result) -> int | None:
 
 
 def _row(board: Board, found: dict[str, Result]) -> dict[str, Any]:
-    first, its_map = found.get("probe") or next(iter(found.values())), found.get("dependency")
+    probe, its_map = found.get("probe"), found.get("dependency")
+    floor = board.with_role("floor") if found.keys() - {"dependency"} else None  # its F1 says nothing of a map
     twin = next((twin for trained, twin in twins(board.results) if trained is its_map), None)
-    row: dict[str, Any] = {"task": board.label, "model": first.model.name, "disagreement": ""}
-    for reading, result in {"floor": board.with_role("floor"), "twin": twin, **found}.items():
+    row: dict[str, Any] = {"task": board.label, "model": (probe or next(iter(found.values()))).model.name}
+    for reading, result in {"floor": floor, "twin": twin, **found}.items():
         if result:
             row[_SCORES[reading].key] = board.score(result, board.ranked_by(result, board.headline))
-    floor, probe = board.with_role("floor"), found.get("probe")
-    if not (floor and probe and row.get("dependency") is not None):
+    if row.get("dependency") is None:
         return row
     times = row["dependency"] / (row.get("untrained") or _chance(board))
-    rate = f"{rough(times)} times {'the untrained rate' if row.get('untrained') else 'the rate by chance'}"
+    row["rate"] = f"{rough(times)} times {'the untrained rate' if row.get('untrained') else 'the rate by chance'}"
+    if not (floor and probe):
+        return row
     (test,) = board.compare_pairs([(probe, floor)], board.headline)
     if (above := is_ahead(test)) != (times >= TIMES_CHANCE):
         place = "above" if above else "below" if test.significant else "level with"
         scores = f"{number(row['probe'])} against {number(row['floor'])}"
         row["meaning"] = _ONLY_THE_PROBE if above else _ONLY_THE_MAP
         row["disagreement"] = (
-            f"On “{board.label}” the probe puts {first.model.label} {place} the floor ({scores}), while its dependency "
-            f"map finds pairs at {'only ' * above}{rate}."
+            f"On “{board.label}” the probe puts {probe.model.label} {place} the floor ({scores}), while its dependency "
+            f"map finds pairs at {'only ' * above}{row['rate']}."
         )
     return row
 

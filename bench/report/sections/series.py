@@ -91,12 +91,12 @@ def _gains(board: Board, shown: list[Pair]) -> Table:
                 row |= {"twin": twin.model.name, "twin_f1": board.score(twin, view), "score": view.label}
                 rows.append(row | added.of_test(test.difference, test.corrected_p))
     columns = [
-        Column("layer", "Layer", "count", ascending=True),
+        Column("layer", "Layer", "count", ascending=True, optional=True),
         Column("model", "Pretrained", "model"),
+        added,  # next to the name, where a phone shows it
         Column("f1", "Its score", "score"),
         Column("twin", "Untrained twin", "model"),
         Column("twin_f1", "The twin’s", "score"),
-        added,
     ]
     notes = ["The difference is paired over the test RNAs, for one draw of the random weights."]
     if len(every_pair) > 1:
