@@ -159,7 +159,7 @@ def test_a_frozen_model_is_set_against_the_control_that_it_names():
     models = imported("plain", lambda _: 4) + imported("good", lambda at: 8 + at % 3, frozen)
     run_config(tasks + models + imported("poor", lambda at: 3 + at % 3, frozen))
     site = build_site().parent
-    claim = "have relatives in training, 1 of 2 language models beats the bare sequence on every task."
+    claim = "1 of 2 language models beats the bare sequence on every task where the test RNAs have relatives"
     assert all(claim in words((site / page).read_text()) for page in ("index.html", "language-models.html"))
     rows = {row["model"]: row for row in json.loads((site / "tables/language-models.json").read_text())}
     assert list(rows) == ["good", "poor"] and rows["good"]["family p"] < 0.05 < rows["poor"]["family p"]
@@ -212,7 +212,7 @@ def test_a_single_language_model_is_spoken_of_as_one():
     write_table("mine.csv", RNAS)
     task = '[tasks.mine]\ndata = "mine.csv"\nsplit = "kfold"\nfolds = 2\n'
     run_config(task + imported("plain", lambda _: 4) + imported("poor", lambda _: 3, 'one_hot_control = "plain"'))
-    assert "in training, the language model does not beat the bare sequence" in words(build_site().read_text())
+    assert "The language model does not beat the bare sequence" in words(build_site().read_text())
 
 
 def test_checkpoints_are_plotted_by_step_with_the_floor_and_the_twin(stored, tmp_path):
