@@ -166,8 +166,10 @@ class Board:
 
     def unit(self, view: View, among: Which) -> Unit:
         """What a view averages on some RNAs. Within one family it is the RNA, unless its bases are pooled."""
+        if view.unit == "rna" or view.metric.pooled:
+            return view.unit
         codes = self.family_codes[among]
-        return view.unit if view.metric.pooled or (codes != codes[:1]).any() else "rna"
+        return "family" if (codes != codes[:1]).any() else "rna"
 
     def family_means(self, result: Result, view: View, among: Which) -> Values:
         if view.metric.pooled:

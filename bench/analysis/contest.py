@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bench.analysis.board import Board
-from bench.analysis.board import by_name as by_name
+from bench.analysis.board import Board, by_name
 from bench.analysis.exposure import training_set_of
 from bench.analysis.sources import read_boards
 from bench.analysis.views import View, comparable
@@ -89,8 +88,3 @@ def rivals(board: Board, model: Result) -> dict[str, Result]:
         found["the baseline"] = board.with_role("baseline", ranked=False)
         found["the lookup baseline"] = board.with_role("lookup-baseline", ranked=False)
     return {part: result for part, result in found.items() if result and result is not model}
-
-
-# MOVED
-def baseline(board: Board) -> Result | None:
-    return board.with_role("baseline", ranked=False)

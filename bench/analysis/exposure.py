@@ -28,7 +28,7 @@ def undeclared(result: Result) -> bool:
     model = result.model
     if model.training_data or result.leakage or model.kind in _WITHOUT_WEIGHTS:
         return False
-    return not (model.encoder and model.encoder.untrained) if model.protocol == "probe" else not result.training_set
+    return not (model.encoder and model.encoder.untrained) and (model.protocol == "probe" or not result.training_set)
 
 
 def unsearched(result: Result) -> list[str]:

@@ -46,7 +46,7 @@ class View:
     def key(self) -> str:
         return f"{self.scoring}-{self.unit}"
 
-    @property
+    @cached_property
     def field(self) -> str:
         """The score's key in CSV and JSON."""
         return "f1" if self.scoring in SCORINGS_OF["pairs"] else self.metric.name

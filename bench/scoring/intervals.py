@@ -64,7 +64,7 @@ def family_codes(families: tuple[str | None, ...]) -> Integers:
 def family_sums(scores: Values, codes: Integers) -> tuple[Values, Integers]:
     """The sum in each family that has an RNA, and those families' sizes."""
     sizes = np.bincount(codes)
-    return np.bincount(codes, scores)[sizes > 0].astype(np.float64), sizes[sizes > 0]
+    return np.bincount(codes, scores)[sizes > 0].astype(np.float64, copy=False), sizes[sizes > 0]
 
 
 def family_means(scores: Values, codes: Integers) -> Values:

@@ -59,7 +59,9 @@ class Mean(NamedTuple):
         n, total = len(scores), float(scores.sum())
         if n < 2:
             return cls(total, np.zeros(0), n, n)
-        sums, sizes = family_sums(scores, np.arange(n) if families is None or not np.ptp(families) else families)
+        if families is None or not np.ptp(families):
+            return cls(total / n, (total - scores) / (n - 1) - total / n, n, n)
+        sums, sizes = family_sums(scores, families)
         return cls(total / n, (total - sums) / (n - sizes) - total / n, n, n**2 / float(np.square(sizes).sum()))
 
 

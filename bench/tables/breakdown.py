@@ -1,6 +1,6 @@
 """Groups of RNAs by models: each one's mean in each group, with its size and interval."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bench.analysis.board import by_name
@@ -10,8 +10,6 @@ from bench.results.schema import Result
 from bench.tables.table import Column, Table
 from bench.wording import training
 from bench.wording.numbers import listing
-
-Link = Callable[[str, None], str | None]  # from a group's label
 
 _MEANS = {
     "rna": "A mean over RNAs weighs the group’s RNAs equally, and its 95 % interval resamples them.",
@@ -31,12 +29,11 @@ _BY_CLOSENESS = (
 )
 
 
-def breakdown_table(breakdowns: Sequence[Breakdown], link: Link | None = None, *, heat: bool = True) -> Table:
+def breakdown_table(breakdowns: Sequence[Breakdown], *, heat: bool = True) -> Table:
     """The breakdowns are of one kind, and each task's stands beneath the last. `heat` cells are narrow, for a page."""
     (board, view, by, *_), several = breakdowns[0], len(breakdowns) > 1
     rows = [
-        {"task": one.board.name, "mean": _score_name(one), by: label, "link": link and link(label, None)}
-        | _cells(means, view.field)
+        {"task": one.board.name, "mean": _score_name(one), by: label} | _cells(means, view.field)
         for one in breakdowns
         for label, means in one.means.items()
     ]
@@ -45,7 +42,7 @@ def breakdown_table(breakdowns: Sequence[Breakdown], link: Link | None = None, *
     marked = {result.model.name for its_board, result in shown if training.mark(its_board, result)}
     incomplete = {result.model.name: result.model.label for its_board, result in every if its_board.unanswered(result)}
     columns = [
-        Column(by, board.reworded(KINDS.get(by, by)).capitalize(), link="link", carries=("mean",)),
+        Column(by, board.reworded(KINDS.get(by, by)).capitalize(), carries=("mean",)),
         Column("n", "True pairs" if by == "distance" else "RNAs", "count", label="n label"),
         *[Column("families", board.task.families_are.capitalize(), "count", optional=True)] * (by != "family"),
     ]

@@ -76,6 +76,8 @@ def _stacked(lines: list[str], column: Column, anchor: str = "t") -> str:
 
 def _cell(column: Column, cell: Cell, small_print: list[str]) -> str:
     numeric = column.numeric
+    if len(cell.text) <= _LONGEST_LINE and not (small_print or cell.standing or cell.mark or cell.tag):
+        return _escaped(cell.text, numeric)  # as most cells are
     lines = [_escaped(line, numeric) for line in _wrapped(cell.text)]
     if cell.standing:
         lines[-1] = f"{_EMPHASIS[cell.standing]}{{{lines[-1]}}}"
@@ -147,7 +149,7 @@ def as_latex(table: Table) -> Rendering:
     caption = rf"\caption{{{_escaped(table.caption)}.}}"
     parts = [Part("% Needs \\usepackage{booktabs,graphicx}\n", 0, 0)]
     if len(pages) * len(blocks) > 1:  # whichever float a download keeps first gets the table's number
-        continued = rf"\addtocounter{{table}}{{-1}}\caption[]{{{_escaped(table.caption)}, continued.}}"
+        continued = rf"\addtocounter{{table}}{{-1}}\caption[]{{{_escaped(table.caption)} (continued).}}"
         parts.append(Part(rf"\gdef\benchcaption{{{caption}\gdef\benchcaption{{{continued}}}}}" + "\n", 0, 0))
         caption = r"\benchcaption"
     for count, (page, (number, block)) in enumerate(product(pages, enumerate(blocks)), 1):

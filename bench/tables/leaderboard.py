@@ -63,6 +63,9 @@ def score_record(board: Board, result: Result, view: View) -> dict[str, Any]:
     estimate, spread = board.estimate(result, view), board.own_spread(result, view)
     score = (estimate.value, estimate.ci_low, estimate.ci_high) if estimate else (None,) * 3
     record = dict(zip((view.field, "ci_low", "ci_high"), score, strict=True))
+    if (other := board.ranked_by(result, view)) != view:
+        precision = board.score(result, other)
+        record |= {other.field: precision, "ranked_by": f"average precision {number(precision)}"}
     return record | {"sd": spread and spread.sd, "runs": spread.runs if spread else 1}
 
 
@@ -160,13 +163,13 @@ def leaderboard(board: Board, view: View, subject: str = "") -> Table:
     """`subject` opens the caption in place of the task's title."""
     beside = columns_beside(board)
     rows = [row_of(board, result, view, beside) for result in in_order(board, view)]
-    score = score_column(view, carries=("n",), axis=score_axis(board, view))
-    columns = [RANK, replace(MODEL, mark=LEAKED.mark), score, *beside]  # a phone shows † by the name
+    score = score_column(view, carries=("n",), note="ranked_by" if beside else "", axis=score_axis(board, view))
+    columns = [RANK, replace(MODEL, mark=LEAKED.mark), score]  # a phone shows † by the name
     if view.unit == "rna" and board.has_families:
         heading, high = board.reworded("Interval by family"), ("family_ci_high",)
         columns.append(Column("family_ci_low", heading, "score", term="interval", carries=high, label="by family"))
     coverage = replace(_COVERAGE, carries=(f"{view.field}_where_predicted",))
-    columns += [TRAINED_ON, replace(LEAKED, mark=""), coverage, PARAMETERS, TIME]
+    columns += [*beside, TRAINED_ON, replace(LEAKED, mark=""), coverage, PARAMETERS, TIME]
     key = table_notes(board, view) + notes.roles_explained(board.listed) + cost_notes(rows)
     if view != board.headline:
         key.append(f"“Up” and “down” give a rank’s move from the headline ({board.headline.label}).")

@@ -13,9 +13,6 @@ from bench.results.schema import Result
 from bench.tables.leaderboard import cost_record, model_record, score_record
 from bench.tables.table import Column
 from bench.wording import training
-from bench.wording.numbers import number
-
-_PRECISION = "bp_average_precision"
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class TaskColumn:
 
     def column(self, *, intervals: bool) -> Column:
         mean = self.view.mean_name
-        precision = [_PRECISION] if any(one.model.readout == "dependency" for one in self.results) else []
+        precision = ["bp_average_precision"] if any(one.model.readout == "dependency" for one in self.results) else []
         return Column(
             self.key(self.view.field),
             self.board.label,
@@ -56,14 +53,9 @@ class TaskColumn:
         board, place = self.board, self.places.get(result.model.name)
         if result.partial or board.score(result, self.view) is None:
             return {"label": "partial" if result.partial else None}
-        cell = score_record(board, result, self.view) | {
-            "rank": place and place.rank,
-            "standing": place and place.standing,
-        }
-        if (view := board.ranked_by(result, self.view)) != self.view:
-            precision = board.score(result, view)
-            cell |= {_PRECISION: precision, "ranked_by": f"average precision {number(precision)}"}
-        return cell | {"marks": training.mark(board, result), "leaked": board.exposure(result).leaked_count}
+        ranked = {"rank": place and place.rank, "standing": place and place.standing}
+        leaks = {"marks": training.mark(board, result), "leaked": board.exposure(result).leaked_count}
+        return score_record(board, result, self.view) | ranked | leaks
 
 
 def matrix_rows(
@@ -93,12 +85,3 @@ def matrix_rows(
 
     means = {task.key("mean"): task.view.mean_name for task in tasks}
     return [row | means for row in sorted(rows.values(), key=position)]
-
-
-# MOVED
-class ModelsByTasks:
-    def __init__(self, tasks: Sequence[TaskColumn], link: Callable[[Board, Result], str]) -> None:
-        self._rows = matrix_rows(tasks, lambda task, result: {"link": link(task.board, result)})
-
-    def records(self) -> list[dict[str, Any]]:
-        return self._rows

@@ -74,7 +74,7 @@ class Column:
     label: str = ""  # text to show in place of the value
     link: str = ""  # relative to the site's root
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         return self.kind not in ("text", "model")
 
@@ -137,7 +137,6 @@ class Table:
     notes: Sequence[str] = ()  # sentences that explain the marks and the tests
     group: str = ""  # the key whose runs of equal values get a heading
     group_titles: Mapping[str, str] = field(default_factory=dict)
-    one_page: bool = False  # MOVED
 
     @classmethod
     def of(cls, rows: Iterable[TableRow], columns: Sequence[Column], caption: str, **options: Any) -> "Table":

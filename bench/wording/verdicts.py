@@ -244,15 +244,3 @@ def _numbers(comparison: Comparison) -> dict[str, Any]:
         "n": difference.n,
         "significant": comparison.significant,
     }
-
-
-# MOVED
-describe = Verdict
-
-
-def pair_cautions(board: Board, view: View, pair: Sequence[Result], names: Sequence[str]) -> list[str]:
-    return Verdict(board, pair[0], pair[1], view, names).pair_cautions()
-
-
-def on_the_leaderboard(board: Board, view: View, pair: Sequence[Result], names: Sequence[str]) -> list[str]:
-    return Verdict(board, pair[0], pair[1], view, names).on_the_leaderboard()

@@ -12,7 +12,7 @@ from scipy import stats
 from bench.analysis.board import Board, boards, by_name
 from bench.analysis.contest import rivals, standing
 from bench.results.records import Cost, Costs
-from bench.results.schema import Result
+from bench.results.schema import Encoder, Result
 from bench.results.store import Store, load
 from bench.tables import render
 from bench.tables.leaderboard import leaderboard
@@ -83,6 +83,16 @@ def test_what_an_input_adds_is_the_paired_test_against_the_same_program(board):
         [(shape - plain).mean(), *test.confidence_interval(), test.pvalue]
     )
     assert inputs_table(Board("pdb", [passed_off("rnafold")]), board.headline) is None
+
+
+def test_an_untrained_map_has_no_unknown_training_and_shows_its_precision_by_its_score():
+    untrained = Encoder(layer=1, last_layer=1, untrained=True, architecture="any")
+    twin = passed_off("contrafold", readout="dependency", encoder=untrained, training_data=[], kind="python")
+    twin.leakage = None
+    board = Board("pdb", [twin])
+    table = leaderboard(board, board.headline)
+    assert table.records[0]["training_set"] is None and not board.exposure(twin).undeclared
+    assert table.cells[0][2].details == [f"average precision {twin.metric('bp_average_precision').value:.3f}"]
 
 
 def test_dependency_maps_are_ranked_and_tested_by_average_precision():

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from bench.tables.task import exposure_table as exposure_table

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from bench.tables.task import series_table as series_table
