@@ -62,7 +62,7 @@ def score_column(view: View, heading: str = "", **options: Any) -> Column:
 def score_record(board: Board, result: Result, view: View) -> dict[str, Any]:
     estimate, spread = board.estimate(result, view), board.own_spread(result, view)
     score = (estimate.value, estimate.ci_low, estimate.ci_high) if estimate else (None,) * 3
-    record = dict(zip((view.field, "ci_low", "ci_high"), score, strict=True))
+    record: dict[str, Any] = dict(zip((view.field, "ci_low", "ci_high"), score, strict=True))
     if (other := board.ranked_by(result, view)) != view:
         precision = board.score(result, other)
         record |= {other.field: precision, "ranked_by": f"average precision {number(precision)}"}
