@@ -1,25 +1,31 @@
 """A user's own dataset: files, or a table on the hub."""
 
 import io
+import pickle
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bench.atomic import write_atomically
-from bench.cache import cache_dir
+from bench.cache import ArrayCache, cache_dir, program_key
 from bench.data.datasets import Dataset
 from bench.data.families import clan_of_name, one_name_each
-from bench.data.remembered import read_remembered
 from bench.data.splits import content_hash
 from bench.data.task_settings import DataBySplit, HubTable, SplitNames, TaskSettings
 from bench.errors import UserError, failing, located, unknown
-from bench.hashing import digest, slug
+from bench.hashing import digest, digest_stream, slug
 from bench.reading.naming import split_name, without_repeats
 from bench.reading.options import ReadOptions
 from bench.reading.reactivities.reader import holds_reactivities, read_measured
+from bench.reading.reader import read
 from bench.reading.record import Record
+from bench.reading.walking import walk
 from bench.structure import Rna
+
+WORTH_REMEMBERING = 2000  # records
 
 
 def own_dataset(data: Path | HubTable | DataBySplit, settings: TaskSettings) -> Dataset:
@@ -29,7 +35,7 @@ def own_dataset(data: Path | HubTable | DataBySplit, settings: TaskSettings) -> 
     elif isinstance(data, DataBySplit):
         name, records = data.test.name, _read_by_split(data, settings, invalid)
     else:
-        name, records = data.name, _read(data, settings, invalid)
+        name, records = data.name, read_records(data, settings, invalid)
     splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
     if settings.split_names:
         meaning = _meaning_of_splits(settings.split_names, {record.split for record in records if record.split}, name)
@@ -53,15 +59,26 @@ def own_dataset(data: Path | HubTable | DataBySplit, settings: TaskSettings) -> 
     )
 
 
-def _read(path: Path, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
-    read = read_measured if holds_reactivities(path, options) else read_remembered
-    return read(path, options, invalid)
+def read_records(path: Path, options: ReadOptions, invalid: list[Record] | None) -> Sequence[Record]:
+    """Large files of valid structures are parsed once: hashing their bytes again costs a small part of that."""
+    if holds_reactivities(path, options):
+        return read_measured(path, options, invalid)
+    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe can be read only once
+        return read(path, options, left_out=invalid)
+    contents = [(file.label, digest_stream(file.open)) for file in walk(path)]
+    cache, key = ArrayCache("records"), digest([program_key(), options.model_dump_json(), contents])
+    if stored := cache.load(key):
+        return list(pickle.loads(stored["records"].tobytes()))
+    records = read(path, options, left_out=invalid)
+    if len(records) >= WORTH_REMEMBERING and not invalid:
+        cache.save(key, {"records": np.frombuffer(pickle.dumps(records), np.uint8)})
+    return records
 
 
 def _read_by_split(data: DataBySplit, options: ReadOptions, invalid: list[Record] | None) -> list[Record]:
     records: list[Record] = []
     for split, path in data:
-        part = _read(path, options, invalid) if path else []
+        part = read_records(path, options, invalid) if path else []
         if len({split_name(record.split or "") for record in part} - {None}) > 1:
             raise UserError(f"{path}: given as the {split} RNAs, it has splits of its own; give it alone as data")
         records += [replace(record, split=split) for record in part]
@@ -111,7 +128,7 @@ def _read_hub(table: HubTable, options: ReadOptions, invalid: list[Record] | Non
         write_atomically(path, content.getvalue(), durable=False)
         default = str(split) if len(parts) > 1 else None  # a table without splits is delivered as a lone "train"
         with located(table.hub):
-            records += [replace(one, split=one.split or default) for one in _read(path, options, invalid)]
+            records += [replace(one, split=one.split or default) for one in read_records(path, options, invalid)]
     return without_repeats(records)
 
 

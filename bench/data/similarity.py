@@ -2,9 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from statistics import median
 
 import numpy as np
@@ -14,6 +13,7 @@ from bench.cache import ArrayCache
 from bench.data.homology import CANDIDATES, copied_pairs
 from bench.data.leaks.search import Batch, Neighbour, in_batches, voters_for
 from bench.data.nearest import Neighbours, nearest
+from bench.data.progress import Advance, Ticker
 from bench.data.splits import content_hash
 from bench.errors import UserError
 from bench.hashing import digest
@@ -25,7 +25,6 @@ LEAKED_BY_CHANCE_UP_TO = 40  # nt. Such an RNA would join unrelated families, so
 RULE_VERSION = 4  # part of the cache's key: raise it when the links change
 _SIZES_SHOWN = 5
 
-Advance = Callable[[int], None]
 Groups = NDArray[np.int32]  # for each RNA, a number that the RNAs linked to it share
 
 
@@ -55,45 +54,32 @@ def _summary(sizes: list[int]) -> str:
 
 
 def _linked(rnas: Sequence[Rna], link_f1: float) -> Groups:
-    from rich.console import Console
-    from rich.progress import Progress
+    def progress(step: str) -> Advance:
+        return Ticker(logging.getLogger(__name__).warning, f"Grouping RNAs: {step}", len(rnas)).advance
 
     groups = np.arange(len(rnas), dtype=np.int32)
     sequences = [rna.sequence for rna in rnas]
     brackets = [nested_brackets(rna.pairs, len(rna.sequence)) for rna in rnas]
-    with Progress(console=Console(stderr=True)) as bars:
-
-        def bar(note: str) -> Advance:
-            return partial(bars.advance, bars.add_task(f"Grouping RNAs: {note}", total=len(rnas)))
-
-        by_sequence = _neighbours(sequences, bar("comparing sequences"))
-        by_brackets = _neighbours(brackets, bar("comparing structures"))
-        advance = bar("copying structures")
-        close = by_sequence.distances <= LINK_DISTANCE
-        for one, other in zip(np.nonzero(close)[0].tolist(), by_sequence.indices[close].tolist(), strict=True):
-            _link(groups, one, other)
-        for one, rna in enumerate(rnas):
-            candidates = [
-                [other for other in found.indices[one].tolist() if other != one][:CANDIDATES]
-                for found in (by_sequence, by_brackets)
-            ]
-            for other in dict.fromkeys(candidates[0] + candidates[1]):
-                if groups[one] != groups[other] and _copied_f1(rnas[other], rna) >= link_f1:
-                    _link(groups, one, other)
-            advance(1)
-        _link_leaks(groups, sequences, bar("looking for one inside another"))
+    by_sequence = _neighbours(sequences, progress("comparing sequences"))
+    by_brackets = _neighbours(brackets, progress("comparing structures"))
+    close = by_sequence.distances <= LINK_DISTANCE
+    for one, other in zip(np.nonzero(close)[0].tolist(), by_sequence.indices[close].tolist(), strict=True):
+        _link(groups, one, other)
+    advance = progress("copying structures")
+    for one, rna in enumerate(rnas):
+        rows = by_sequence.indices[one], by_brackets.indices[one]
+        for other in dict.fromkeys(np.concatenate([row[row != one][:CANDIDATES] for row in rows]).tolist()):
+            if groups[one] != groups[other] and _copied_f1(rnas[other], rna) >= link_f1:
+                _link(groups, one, other)
+        advance(1)
+    _link_leaks(groups, sequences, progress("looking for one inside another"))
     return groups
 
 
 def _neighbours(strings: list[str], advance: Advance) -> Neighbours:
     """Each string's candidates, and itself. They are most of the work, so they are kept for another link_f1."""
     cache, key = ArrayCache("groups"), digest([RULE_VERSION, strings])
-    if stored := cache.load(key):
-        advance(len(strings))
-        return Neighbours(**stored)
-    found = nearest(strings, strings, CANDIDATES + 1, advance)
-    cache.save(key, found._asdict())
-    return found
+    return Neighbours(**cache.kept(key, lambda: nearest(strings, strings, CANDIDATES + 1, advance)._asdict()))
 
 
 def _link_leaks(groups: Groups, sequences: list[str], advance: Advance) -> None:

@@ -12,10 +12,14 @@ from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
-from bench.data.downloads import download, wait_for, why_it_failed
+from bench.cache import cache_dir
 from bench.errors import UserError, failing
 from bench.reading.file import File
+
+if TYPE_CHECKING:
+    from requests import Session
 
 HUB_DATASET = "genbio-ai/rna-secondary-structure-prediction"
 HUB_REVISION = "4aaf6b325b2132cf73efd2ae0bff499113d18be4"
@@ -28,6 +32,12 @@ COMMITS: dict[str, str] = _DECLARED["commits"]
 PUBLIC_TRAINING_SETS: dict[str, str] = _DECLARED["training_sets"]
 # Hundreds of requests for small files would meet GitHub's rate limit, so these come as one archive of the commit.
 FETCHED_WHOLE = {"jaswindersingh2/SPOT-RNA-2D"}
+
+TIMEOUT_SECONDS = (5, 60)  # to connect, and to read
+RETRIES = 5
+BACKOFF_SECONDS = 1.0  # doubled for each retry, where the server sends no Retry-After
+LONGEST_WAIT_SECONDS = 120
+BUSY = (408, 429, 500, 502, 503, 504)
 
 
 def pinned(repository: str) -> str:
@@ -64,7 +74,8 @@ class Sources:
             return Path(cached)
         url = hub.hf_hub_url(HUB_DATASET, HUB_FILE, repo_type="dataset", revision=HUB_REVISION)
         try:
-            wait_for(url)
+            with _patient_session() as session:  # the hub's client may not wait, and is slow to miss the network
+                session.head(url, timeout=TIMEOUT_SECONDS)
             return Path(hub.hf_hub_download(HUB_DATASET, HUB_FILE, repo_type="dataset", revision=HUB_REVISION))
         except Exception as error:  # the hub client's errors have no common base
             raise self._missing(HUB_FILE, url, error) from None
@@ -106,17 +117,64 @@ class Sources:
         raise UserError(f"{archive}: it lacks {folder}/{path}; remove it or fetch it again")
 
     def _download(self, name: str, url: str, sha256: str | None) -> Path:
+        """The cached copy, fetched first if there is none."""
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
         try:
-            return download(url, sha256)
-        except (OSError, ValueError) as error:
+            return Path(pooch.retrieve(url, sha256, path=cache_dir() / "downloads", downloader=_save))
+        except (OSError, ValueError) as error:  # the second, if its hash is another
             raise self._missing(name, url, error) from None
 
     def _missing(self, name: str, url: str, error: Exception) -> UserError:
         target = self.data_dir / name if self.data_dir else f"DIR/{name}, and pass --data-dir DIR"
-        return UserError(f"cannot fetch {name} ({why_it_failed(error)}). Download {url} and save it as {target}")
+        return UserError(f"cannot fetch {name} ({_why_it_failed(error)}). Download {url} and save it as {target}")
 
 
 def _member(archive: Path, name: str, opened: Callable[[Path], zipfile.ZipFile]) -> tuple[str, bytes] | None:
     damage = zipfile.BadZipFile, zlib.error
     with failing(f"{archive}: cannot read the archive", *damage, advice="remove it or fetch it again"):
         return (f"{archive}/{name}", opened(archive).read(name)) if name in opened(archive).namelist() else None
+
+
+def _save(url: str, target: str, _: object) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+    columns = TextColumn("Downloading {task.description}", markup=False), BarColumn(20), DownloadColumn()
+    bar = Progress(*columns, console=Console(stderr=True))
+    with _patient_session() as session, open(target, "wb") as stream:
+        response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
+        response.raise_for_status()
+        with bar:
+            line = bar.add_task(url.rpartition("/")[2], total=int(response.headers.get("Content-Length", 0)) or None)
+            for block in response.iter_content(1 << 16):
+                bar.advance(line, stream.write(block))
+
+
+def _patient_session() -> "Session":
+    import requests
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
+
+    retry = Retry(
+        total=RETRIES,
+        connect=0,  # with no network, say so at once
+        other=0,
+        status_forcelist=BUSY,
+        backoff_factor=BACKOFF_SECONDS,
+        retry_after_max=LONGEST_WAIT_SECONDS,
+        raise_on_status=False,
+    )
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
+    return session
+
+
+def _why_it_failed(error: BaseException) -> str:
+    """The server's status if it sent one, and otherwise the kind of error."""
+    for link in (error, error.__cause__):
+        if (response := getattr(link, "response", None)) is not None:
+            return f"HTTP status {response.status_code}"
+    return "its SHA-256 is not that of the pinned file" if type(error) is ValueError else type(error).__name__

@@ -19,10 +19,11 @@ from bench.results import estimates
 from bench.results.records import JobRecord, References, Structure, UnpairedScores, stored_predictions
 from bench.results.schema import Result, metric_suffix
 from bench.results.store import Store, load
+from bench.scoring import summary
 from bench.scoring.counts import COUNT_NAMES
 from bench.scoring.measures import measure
 from bench.scoring.metrics import Evidence
-from bench.scoring.summary import Scores
+from bench.scoring.summary import Estimate, Scores
 from bench.structure import Rna
 
 TOLERANCE = 1e-9
@@ -35,7 +36,7 @@ def verify(path: Path) -> tuple[list[str], bool]:
     """What is wrong with a result file, and whether its structures were there to check."""
     try:
         result, store = load(path, Result), Store(path.parent.parent)
-        problems = list(_in_the_file(result, path, every_interval=True))
+        problems = list(_in_the_file(result, path))
         references, runs = store.references_path(result.task), _runs_from_jobs(result, store)
         if predicted := store.predicted(result):
             if runs and runs[0] != (predicted.structure, predicted.unpaired):
@@ -65,14 +66,15 @@ def trusted(store: Store, tasks: Collection[str] | None = None) -> list[Result]:
     A file that has passed is not checked against its counts again until it changes.
     """
     paths = [path for path in store.result_paths() if tasks is None or path.parent.name in tasks]
-    results, passed = {}, ArrayCache("trusted")
-    for path in paths:
-        results[path] = result = load(path, Result)
-        if (receipt := digest([program_key(), path.parts[-2:], digest_path(path)])) in passed:
-            continue
-        if problem := next(_in_the_file(result, path, every_interval=False), None):
+    results, passed = {path: load(path, Result) for path in paths}, ArrayCache("trusted")
+    receipts = {path: digest([program_key(), path.parts[-2:], digest_path(path)]) for path in paths}
+    due = {path: result for path, result in results.items() if receipts[path] not in passed}
+    wanted = {path: (one.scores(), one.task.headline_metric, one.task.headline) for path, one in due.items()}
+    headlines = summary.estimates(wanted)  # together, so that results on the same RNAs share one bootstrap
+    for path, result in due.items():
+        if problem := next(_in_the_file(result, path, headlines.get(path)), None):
             raise UserError(f"{path}: {problem}; restore the file, or delete it and run the model again")
-        passed.save(receipt, {})
+        passed.save(receipts[path], {})
     if copied := copies(results):
         path = min(copied)
         raise UserError(f"{path}: {copied[path]}; delete the copy, or run the model under its new name")
@@ -129,8 +131,8 @@ def _impossible(known: Evidence) -> np.ndarray:
     return np.flatnonzero(np.any([value > limit for value, limit in limits], axis=0))
 
 
-def _in_the_file(result: Result, path: Path, *, every_interval: bool) -> Iterator[str]:
-    """Its numbers against its counts. All intervals take several times as long as the headline's alone."""
+def _in_the_file(result: Result, path: Path, headline: Estimate | None = None) -> Iterator[str]:
+    """Its numbers against its counts. Given its recomputed `headline`, it checks no other interval: they are slow."""
     if (result.task.name, result.model.name) != (path.absolute().parent.name, path.stem):
         yield f"it belongs at {result.task.name}/{result.model.name}.json"
     ids, scores = result.rnas.id, result.scores()
@@ -140,7 +142,7 @@ def _in_the_file(result: Result, path: Path, *, every_interval: bool) -> Iterato
             return
     if not all(map(operator.lt, ids, ids[1:])):
         yield "its RNAs are repeated or out of order"
-    yield from _against_metrics(result, every_interval)
+    yield from _against_metrics(result, headline)
     for column, again in estimates.family_scores(scores).items():
         yield from _differences(f"families.{column}", getattr(result.families, column), again, TABLE_TOLERANCE)
     yield from _differences("coverage.total", result.coverage.total, len(ids))
@@ -154,14 +156,10 @@ def _in_the_file(result: Result, path: Path, *, every_interval: bool) -> Iterato
     yield from _against_seeds(result, result.every_run())
 
 
-def _against_metrics(result: Result, every_interval: bool) -> Iterator[str]:
+def _against_metrics(result: Result, headline: Estimate | None) -> Iterator[str]:
     scores, suffix = result.scores(), metric_suffix(result.model.protocol)
     means = {key + suffix: mean for key, mean in scores.stored_means().items()}
-    if every_interval:
-        whole = {key + suffix: estimate for key, estimate in scores.summary().items()}
-    else:
-        headline = scores.estimates([result.task.headline_metric], result.task.headline)
-        whole = dict(zip([result.headline_key], headline.values(), strict=False))
+    whole = {result.headline_key: headline} if headline else {key + suffix: it for key, it in scores.summary().items()}
     for name in result.metrics.keys() - means.keys():
         yield f"metrics.{name} is no metric of this result"
     for name, (metric, unit) in means.items():

@@ -8,6 +8,7 @@ from typing import Any
 
 from bench.data.leaks.search import neighbours
 from bench.data.nearest import nearest
+from bench.data.progress import Advance, Say, Ticker, shared_out
 from bench.data.splits import clan_of
 from bench.data.tasks import Task
 from bench.errors import UserError
@@ -16,7 +17,6 @@ from bench.results.schema import TrainingSet
 from bench.results.store import Store, load
 from bench.structure import Rna
 from bench.structure.dotbracket import nested_brackets
-from bench.study.progress import Advance, Say, Ticker, shared_out
 
 TEST_RNAS_FOR_A_PROCESS = 500  # some seconds of work, which repay starting one
 SHORTLIST = 3

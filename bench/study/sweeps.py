@@ -11,6 +11,7 @@ import numpy as np
 
 from bench.cache import ArrayCache, Arrays
 from bench.data.families import describe_family
+from bench.data.progress import Advance, Say, Ticker, shared_out
 from bench.data.splits import by_family, content_hash, ranked
 from bench.data.tasks import Task
 from bench.errors import UserError
@@ -23,7 +24,6 @@ from bench.results.store import Store
 from bench.scoring.counts import count_pairs
 from bench.scoring.metrics import per_rna
 from bench.structure import Floats, Rna
-from bench.study.progress import Advance, Say, Ticker, shared_out
 
 NUDGES = [step / 50 for step in range(-50, 51)]
 SLOPES = [step / 2 for step in range(11)]

@@ -12,6 +12,7 @@ import numpy as np
 
 from bench.cache import ArrayCache, Arrays
 from bench.data.leaks.search import neighbours
+from bench.data.progress import Say, Ticker, shared_out
 from bench.data.sources import PUBLIC_TRAINING_SETS, Sources, pinned_files
 from bench.data.tasks import Task
 from bench.errors import UserError
@@ -20,7 +21,6 @@ from bench.reading.sequences import read_sequences, sequences_in
 from bench.results.schema import Leakage
 from bench.structure import Query, Rna
 from bench.structure.rna import fasta_id
-from bench.study.progress import Say, Ticker, shared_out
 
 SEARCH_VERSION = 4  # part of the cache's key: raise it when the rule or the search changes
 WORK_FOR_A_PROCESS = 5e11  # test bases times training bases: some seconds, which repay starting one

@@ -2,16 +2,20 @@ import hashlib
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from helpers import TOY_TASK, bench, result, run_config, toy_rnas, write, write_table
 
+from bench.data import own
 from bench.data.families import UNNAMED, describe_family
 from bench.data.sources import Sources
 from bench.data.task_settings import BUILT_IN_TASKS, TaskSettings
 from bench.data.tasks import load_task
 from bench.errors import UserError
+from bench.reading.options import ReadOptions
 from bench.structure import writers
+from bench.structure.pairs import NO_PAIRS
 from bench.study.audit import audit, tree_distance
 
 
@@ -219,6 +223,24 @@ def test_a_large_file_that_is_remembered_still_lists_and_refuses_its_invalid_rec
     assert [task(skip_invalid=True).left_out for _ in range(2)] == [["open", "short"]] * 2
     with pytest.raises(UserError, match="skip_invalid"):
         task()
+
+
+def test_a_large_file_is_parsed_once_and_again_when_it_changes(toy, monkeypatch):
+    parsed, read = [], own.read
+    monkeypatch.setattr(own, "WORTH_REMEMBERING", 1)
+    monkeypatch.setattr(own, "read", lambda *given, **named: parsed.append(1) or read(*given, **named))
+
+    def contents(**options):
+        records = own.read_records(Path("data"), ReadOptions(**options), None)
+        return [vars(record) | {"pairs": (record.pairs.dtype, record.pairs.tolist())} for record in records]
+
+    Path("data/inner").mkdir(parents=True)
+    write_table("data/inner/toy.csv", [replace(toy[0], pairs=NO_PAIRS), *toy[1:]])
+    first = contents()
+    assert contents() == first and len(parsed) == 1
+    assert len(contents(select={"family": "twins"})) == 12
+    write_table("data/inner/toy.csv", toy)
+    assert contents()[0] != first[0] and len(parsed) == 3
 
 
 @pytest.fixture

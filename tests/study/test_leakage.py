@@ -11,13 +11,13 @@ import pytest
 from helpers import TOY_TASK, bench, files_in, result, rna, run_config, write, write_table
 
 from bench.api.tasks import named_task
+from bench.data import progress
 from bench.data.leaks import search
 from bench.data.leaks.search import Neighbour, neighbours
 from bench.data.sources import Sources
 from bench.results.records import Audit
 from bench.results.store import Store, load
 from bench.structure import Query
-from bench.study import progress
 from bench.study.audit import audit, least_tree_distance, stored_audit, tree_distance
 from bench.study.training_leaks import audit_training, model_leakage
 
