@@ -1,3 +1,0 @@
-from bench.results.schema import without_nan
-
-__all__ = ["without_nan"]

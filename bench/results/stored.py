@@ -1,3 +1,0 @@
-from bench.results.schema import Stored
-
-__all__ = ["Stored"]

@@ -1,1 +1,0 @@
-"""Finding the test RNAs that a training set gives away."""
