@@ -66,15 +66,18 @@ def trusted(store: Store, tasks: Collection[str] | None = None) -> list[Result]:
     A file that has passed is not checked against its counts again until it changes.
     """
     paths = [path for path in store.result_paths() if tasks is None or path.parent.name in tasks]
-    results, passed = {path: load(path, Result) for path in paths}, ArrayCache("trusted")
-    receipts = {path: digest([program_key(), path.parts[-2:], digest_path(path)]) for path in paths}
+    results = {path: load(path, Result) for path in paths}
+    receipts = {path: digest([path.parts[-2:], digest_path(path)]) for path in paths}
+    cache, key = ArrayCache("trusted"), digest([program_key(), str(store.root.absolute())])
+    passed = set((cache.load(key) or {}).get("receipts", []))
     due = {path: result for path, result in results.items() if receipts[path] not in passed}
     wanted = {path: (one.scores(), one.task.headline_metric, one.task.headline) for path, one in due.items()}
     headlines = summary.estimates(wanted)  # together, so that results on the same RNAs share one bootstrap
     for path, result in due.items():
         if problem := next(_in_the_file(result, path, headlines.get(path)), None):
             raise UserError(f"{path}: {problem}; restore the file, or delete it and run the model again")
-        passed.save(receipts[path], {})
+    if due:
+        cache.save(key, {"receipts": np.array([*passed.union(receipts.values())])})
     if copied := copies(results):
         path = min(copied)
         raise UserError(f"{path}: {copied[path]}; delete the copy, or run the model under its new name")
