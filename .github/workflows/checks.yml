@@ -19,7 +19,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ${{ env.BENCH_DATA_DIR }}
-          key: test-data-${{ hashFiles('bench/data/sources.py', 'bench/data/upstream_sha256.json') }}
+          key: test-data-${{ hashFiles('bench/data/sources.toml', 'bench/data/upstream_sha256.json') }}
       - name: Fetch the pinned data
         run: .venv/bin/python scripts/fetch_data.py "$BENCH_DATA_DIR"
       - name: Install actionlint

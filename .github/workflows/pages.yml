@@ -23,7 +23,7 @@ jobs:
           path: |
             ~/.cache/huggingface
             ~/.cache/rna-bench/downloads
-          key: data-${{ hashFiles('bench/data/sources.py', 'bench/data/upstream_sha256.json') }}
+          key: data-${{ hashFiles('bench/data/sources.toml', 'bench/data/upstream_sha256.json') }}
       - run: make .venv/installed
       - name: Put back the structures that git ignores
         run: .venv/bin/bench restore

@@ -216,5 +216,5 @@ def build_site(
     from bench.results.store import Store
 
     store = Store(Path(results))
-    privacy = Privacy.read(store, Path(config) if config else None)
+    privacy = Privacy(store, Path(config) if config else None)
     return build(store, Path(out), with_reference=with_reference, restrict=privacy.enforce)

@@ -72,7 +72,7 @@ def command(
         for sentence in forecasts(plan.due):
             echo(sentence)
     else:
-        Privacy.read(store, config).record()
+        Privacy(store, config).record()
         local = partial(run_in_workers, wanted=jobs, threads=threads)
         execute = partial(run_on_cluster, address=scheduler, threads=threads) if scheduler else local
         try:
