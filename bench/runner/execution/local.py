@@ -5,7 +5,7 @@ import sys
 from collections.abc import Hashable, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from bench.machine import memory
 from bench.models.base import Terms
@@ -14,6 +14,7 @@ from bench.runner.execution.work import Share, attempt
 from bench.workers import THREAD_SETTINGS, Died, Link, Pool, cores
 
 _Message = tuple[int, Any]  # a job's index, with one of its events or a tuple that tells its progress
+_Part = Literal["all", "embedding", "the rest"]  # what a pool does of each job
 
 _SHARE_OF_MEMORY = 0.8
 
@@ -48,13 +49,13 @@ def run_in_workers(jobs: Sequence[Job], report: Report, wanted: int | None, thre
     at_once = wanted or as_many_as_fit(max((job.megabytes for group in shared for job in group.values()), default=1))
     yield from _in_a_pool(alone, report, 1, threads)
     failed = set()
-    if share_cores(at_once, len(shared))[0] > 1:
-        with closing(_in_a_pool(list(encoders.values()), report, 1, threads, only_embedding=True)) as failures:
+    if side_by_side := share_cores(at_once, len(shared))[0] > 1:
+        with closing(_in_a_pool(list(encoders.values()), report, 1, threads, "embedding")) as failures:
             for index, failure in failures:
                 failed.add(index)
                 yield index, failure
     left = [{index: job for index, job in group.items() if index not in failed} for group in shared]
-    yield from _in_a_pool(list(filter(None, left)), report, at_once, threads)
+    yield from _in_a_pool(list(filter(None, left)), report, at_once, threads, "the rest" if side_by_side else "all")
 
 
 def _terms(group: Group) -> Terms:
@@ -71,10 +72,8 @@ def as_many_as_fit(megabytes: float) -> int:
     return max(1, int(min(cores(), _SHARE_OF_MEMORY * memory() / 2**20 / megabytes)))
 
 
-def _in_a_pool(
-    waiting: list[Group], report: Report, wanted: int, threads: int | None, *, only_embedding: bool = False
-) -> Events:
-    pool = Pool(partial(_work, wanted, threads, only_embedding), waiting, share_cores(wanted, len(waiting))[0])
+def _in_a_pool(waiting: list[Group], report: Report, wanted: int, threads: int | None, part: _Part = "all") -> Events:
+    pool = Pool(partial(_work, wanted, threads, part), waiting, share_cores(wanted, len(waiting))[0])
     unfinished = {index for group in waiting for index in group}
     with closing(pool.messages()) as messages:
         for group, message in messages:
@@ -91,7 +90,7 @@ def _in_a_pool(
                 yield message
 
 
-def _work(wanted: int, most_threads: int | None, only_embedding: bool, group: Group, link: Link[_Message]) -> bool:
+def _work(wanted: int, most_threads: int | None, part: _Part, group: Group, link: Link[_Message]) -> bool:
     """False if the process is not to be used again: after a failure, or once it may hold a user's modules."""
 
     def share() -> Share:
@@ -104,7 +103,8 @@ def _work(wanted: int, most_threads: int | None, only_embedding: bool, group: Gr
 
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, str(share().threads)))
     succeeded = True
-    for index, event in attempt(group, share, report, only_embedding=only_embedding):
+    for index, event in attempt(group, share, report, only_embedding=part == "embedding"):
         link.send((index, event))
         succeeded &= not isinstance(event, Failure)
-    return succeeded and not _terms(group).project
+    was_embedded = part == "the rest" and _terms(group).protocol == "probe"  # so its vectors came from the cache
+    return succeeded and (was_embedded or not _terms(group).project)
