@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bench.api import in_memory
-from bench.api.rows import Collection, collect
+from bench.api.in_memory import Collection, as_rna, collect, refuse_padded_maps, true_structure
 from bench.errors import UserError
 from bench.models.gate.files import answer_of, read_answers
 from bench.models.gate.meeting import Meeting
 from bench.reading.chemistry import check_counting, check_index_base
 from bench.reading.options import PredictionOptions, ReadOptions
-from bench.reading.reactivities.profile import Profile
-from bench.reading.reactivities.reader import holds_reactivities, read_measured
-from bench.reading.reactivities.reagents import check_unstated
-from bench.reading.reader import read
+from bench.reading.parsing import holds_reactivities
+from bench.reading.reactivities.profile import Profile, check_unstated
+from bench.reading.reader import read, read_measured
 from bench.reading.record import Record
 from bench.reading.walking import walk
 from bench.results import estimates
@@ -141,10 +139,10 @@ def _references(given: Any, options: ReadOptions, predicted: PredictionOptions) 
                 truth.rna()  # which says where a file's sequence belongs
         return Collection("reference", [truth.id for truth in truths], "ids", truths), truths
     references = collect(given, "reference", options)
-    truths = [in_memory.true_structure(row, options) for row in references.rows]
+    truths = [true_structure(row, options) for row in references.rows]
     check_index_base(truths, "reference")
     check_unstated([truth for truth in truths if isinstance(truth, Profile)], "reference")
-    in_memory.refuse_padded_maps(references.rows, truths, predicted)
+    refuse_padded_maps(references.rows, truths, predicted)
     return references, truths
 
 
@@ -158,7 +156,7 @@ def _answers(
         rnas = [truth.rna() for truth in truths]
         return rnas, read_answers(walk(Path(predicted)), [rna.query() for rna in rnas], str(predicted), options)
     rows = collect(predicted, "predicted", options).matched_to(references, options)
-    rnas = [in_memory.as_rna(truth, row, options) for truth, row in zip(truths, rows, strict=True)]
+    rnas = [as_rna(truth, row, options) for truth, row in zip(truths, rows, strict=True)]
     return rnas, (answer_of(row, rna.query(), options) for row, rna in zip(rows, rnas, strict=True))
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from bench.errors import UserError
-from bench.reading.formats.tabular.cells import names_the_truth
+from bench.reading.formats.cells import names_the_truth
 from bench.reading.options import ReadOptions
 from bench.reading.record import Record
 from bench.structure.dotbracket import to_compact
@@ -151,7 +151,7 @@ def _refusal(candidates: Sequence[Record], options: ReadOptions) -> str:
 
 
 def _shown(candidate: Record, first: Record) -> str:
-    length = max(candidate.length or first.length or 0, int(candidate.pairs.max(initial=0)) + 1)
+    length = max(candidate.length or first.length or 0, candidate.reach)
     structure = to_compact(candidate.pairs, length)
     shown = candidate.fault.removeprefix(f"{candidate.where}: ") or structure[:60] + "…" * (len(structure) > 60)
     place = candidate.where if candidate.where != first.where else candidate.line and f"line {candidate.line}"

@@ -1,4 +1,4 @@
-"""One file, on disk, in memory or inside an archive; that file as a parser sees it; and what a format is."""
+"""One file, on disk, in memory or inside an archive, and that file as a parser sees it."""
 
 import io
 import lzma
@@ -6,23 +6,28 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from bench.errors import UserError, failing
-from bench.reading.options import ReadOptions
-from bench.reading.record import Record
+from bench.reading.options import FORMAT_OF, ReadOptions
 from bench.reading.text import decode
 
 MAX_WHOLE = 10**9  # bytes of one file that is held in memory whole
 
 COORDINATES = re.compile(r"^(?:(?P<cif>_(?:atom_site|entry|entity)\.\w)|(?:ATOM  |HETATM)[ \d]{5} )", re.MULTILINE)
 
+_UNPACKING = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError
+DAMAGE = OSError, EOFError, ValueError, RuntimeError, SyntaxError, *_UNPACKING  # what libraries raise on a bad file
 _HEAD = 1 << 16
+
+
+class Unsuitable(UserError):
+    """The file is not of the kind that is sought. In a folder or archive it is passed over."""
 
 
 def within_memory(label: str) -> AbstractContextManager[None]:
@@ -49,6 +54,11 @@ class File:
         return self.path.suffix.lower()
 
     @property
+    def named_format(self) -> str | None:
+        """What its extension promises. Most .json files in a folder are settings or logs, so that promises nothing."""
+        return None if self.extension == ".json" and self.contained else FORMAT_OF.get(self.extension[1:])
+
+    @property
     def size(self) -> int:
         if isinstance(self.content, Path):
             return self.content.stat().st_size
@@ -72,21 +82,20 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
-    def raw(self) -> IO[bytes]:
-        """A stream for the caller to close, of a file that is not packed."""
-        assert not isinstance(self.content, Packed)
+    def opener(self) -> Any:
+        """As `open`, for a caller that words the errors itself. Unless the file is packed, it is the stream."""
+        if isinstance(self.content, Packed):
+            return self.content.open()
         return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        opener = self.content.open if isinstance(self.content, Packed) else self.raw
-        with self.naming_damage("archive" if isinstance(self.content, Packed) else "file"), opener() as stream:
+        with self.naming_damage("archive" if isinstance(self.content, Packed) else "file"), self.opener() as stream:
             yield stream
 
     def naming_damage(self, what: str) -> AbstractContextManager[None]:
         """Turns an error in reading or unpacking into a message that names this file."""
-        unpacking = zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError
-        return failing(f"{self.label}: cannot read the {what}", OSError, EOFError, ValueError, RuntimeError, *unpacking)
+        return failing(f"{self.label}: cannot read the {what}", *DAMAGE)
 
 
 @dataclass(frozen=True)
@@ -129,16 +138,3 @@ class Document:
     def lines_to_judge(self) -> str:
         """The text by which a format is recognised: all of it, or a huge file's start. Empty unless `is_text`."""
         return "" if not self.is_text else self.opening if self.file.is_too_large else self.text
-
-
-@dataclass(frozen=True, eq=False)
-class Format:
-    """An entry of `parsing.FORMATS`."""
-
-    name: str  # the value of the option `format`
-    holds: str  # structures, probabilities or reactivities
-    parse: Callable[[Document], Iterable[Record]]
-    marks: Callable[[Document], object] = lambda document: False  # true only if a file is unmistakably of it
-    resembles: Callable[[Document], object] = lambda document: False  # a looser test, for a file with no one's marks
-    takes: Iterable[str] = ()  # the reading options that it can use, besides those for all data of its kind
-    what: str = ""  # such as "an RDAT file", for messages

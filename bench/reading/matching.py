@@ -9,9 +9,8 @@ from typing import TypeVar, cast
 
 from bench.errors import UserError
 from bench.reading.choosing import choose
-from bench.reading.matrix import Matrix
 from bench.reading.options import PredictionOptions
-from bench.reading.record import Record
+from bench.reading.record import Matrix, Record
 from bench.structure.rna import Query, fasta_id
 
 Found = TypeVar("Found", bound=Record)

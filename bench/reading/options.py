@@ -86,10 +86,6 @@ class ReadOptions(ListOptions):
     structure: Annotated[int | str | None, BeforeValidator(_which)] = None
     reagent: str | None = None  # what reactivities were measured with, where the files don't say
 
-    @property
-    def asks_for_reactivities(self) -> bool:
-        return self.format == REACTIVITIES or "reactivity" in self.columns or bool(self.reagent)
-
 
 class MatrixOptions(ListOptions):
     """What a model's numbers mean: how its matrices become pair probabilities, and those become pairs."""

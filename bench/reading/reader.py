@@ -1,35 +1,41 @@
-"""The one reader of structures and pair probabilities: it goes through the files and settles the ids."""
+"""The one road from files to records, for structures, pair probabilities and reactivities alike.
 
+The files are walked and parsed, their options checked and their ids settled. What is a reference then has one record
+for each RNA. Predictions keep their candidates until `matching` knows which are for the same RNA.
+"""
+
+import glob
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from bench.errors import UserError, located
+from bench.errors import UserError
 from bench.reading.chemistry import check_index_base
 from bench.reading.choosing import choose, entries
 from bench.reading.file import File, within_memory
-from bench.reading.formats import pair_rows
-from bench.reading.formats.matrices import arrays
-from bench.reading.matrix import Matrix, contacts
-from bench.reading.naming import by_id, give_ids
+from bench.reading.formats import arrays
+from bench.reading.naming import by_id, give_ids, join_copies, name_reagents, without_repeats
 from bench.reading.options import (
     FOR_MATRICES,
+    PROBABILITIES,
     SAY_PER_BASE,
+    STRUCTURES,
     PredictionOptions,
     ReadOptions,
     refuse_unused,
     stated,
 )
-from bench.reading.parsing import TABLES, Content, parse
-from bench.reading.reactivities.reader import read_profiles
-from bench.reading.record import Record, faulty, without_faulty
+from bench.reading.parsing import TABLES, Parsed, is_of_numbers, parse
+from bench.reading.reactivities.profile import Profile, check_unstated
+from bench.reading.record import SKIP_INVALID, Kept, Matrix, Record, faulty, without_faulty
 from bench.reading.sequences import find_sequences
 from bench.reading.walking import Keep, walk
 
-Parsed = list[tuple[File, Content]]
-
 _ROWS_ARE_NAMED = {"stockholm", *TABLES}
+_FOR_PROFILES = {"reagent", "per_base", "logits", "padded", "trim", "nan_as_zero"}
+_SHAPEMAPPER_COPY = re.compile(r"(.+)_(?:profile|varna_colors|ribosketch_colors)\.txt")
 
 
 def read(
@@ -67,17 +73,17 @@ def read(
 def read_files(
     files: Iterable[File], label: str, options: ReadOptions | None = None, left_out: list[Record] | None = None
 ) -> list[Record]:
-    options = options or ReadOptions()
+    files, options = list(files), options or ReadOptions()
     with within_memory(label):
-        parsed = [(file, parse(file, options)) for file in files]
+        parsed, complaints = parse(files, options)
         candidates, bad = _candidates(parsed, label, options)
         if not (candidates or bad):
-            candidates = list(map(_as_reference, _matrices(parsed, label, options)))
+            candidates = [matrix.as_structure() for matrix in _matrices(parsed, label, options)]
         records = [choose(group, options) for group in by_id(candidates)]
         if not (records or bad):
-            raise UserError(_complaint(parsed) or f"{label}: no structures found")
-        others = [file for file, content in parsed if not (content.records or content.matrices)]
-        find_sequences([record for record in records if not record.fault], others)
+            raise UserError(f"{complaints}{label}: no structures found")
+        taken = {id(one.file) for one in parsed}
+        find_sequences([one for one in records if not one.fault], (file for file in files if id(file) not in taken))
     if left_out is not None and any(record.sequence for record in records):
         records = [one if one.sequence or one.fault else faulty(one.id, one.where, "no sequence") for one in records]
     records = without_faulty(bad + records, left_out)
@@ -86,15 +92,12 @@ def read_files(
 
 
 def read_predictions(files: Iterable[File], label: str, options: PredictionOptions) -> Sequence[Record]:
-    """Every candidate structure, or else the matrices. With both at hand, any option for matrices asks for those.
-
-    Which structure counts is settled in `matching`, once it is known which are for the same RNA.
-    """
+    """Every candidate structure, or else the matrices. With both at hand, any option for matrices asks for those."""
     if options.per_base:
         return read_profiles(files, label, options)
     with within_memory(label):
-        parsed = [(file, parse(file, options)) for file in files]
-        of_matrices = [file for file, content in parsed if content.matrices]
+        parsed, complaints = parse(files, options)
+        of_matrices = [one.file for one in parsed if one.format.holds == PROBABILITIES]
         asks_for_matrices = of_matrices and stated(options) & FOR_MATRICES
         records, bad = ([], []) if asks_for_matrices else _candidates(parsed, label, options)
         readable = [next(one for one in entry if not one.fault) for entry in entries(records)] if bad else []
@@ -105,11 +108,49 @@ def read_predictions(files: Iterable[File], label: str, options: PredictionOptio
             return records
         if matrices := _matrices(parsed, label, options):
             return matrices
-    raise UserError(_complaint(parsed) or f"{label}: no structures found, and no matrices; {SAY_PER_BASE}")
+    raise UserError(f"{complaints}{label}: no structures found, and no matrices; {SAY_PER_BASE}")
 
 
-def _complaint(parsed: Parsed) -> str:
-    return next((content.complaint for _, content in parsed if content.complaint), "")
+def read_measured(path: Path, options: ReadOptions, left_out: list[Record] | None = None) -> list[Profile]:
+    """Reactivities as a reference. Bad ones go into `left_out`, if that is given."""
+    files = list(walk(path))
+    profiles = read_profiles(files, str(path), options, left_out)
+    if path.is_file() and not files[0].contained and not profiles[0].sequence:  # a lone .shape has its own beside it
+        files = list(walk(Path(glob.escape(str(path.with_name(files[0].path.stem))) + ".*")))
+    find_sequences(profiles, (file for file in files if not is_of_numbers(file)))
+    for profile in profiles:
+        try:
+            profile.rna()
+        except UserError as error:
+            profile.fault = str(error)
+    profiles = without_faulty(profiles, left_out)
+    check_unstated(profiles, str(path))
+    return profiles
+
+
+def read_profiles(
+    files: Iterable[File], label: str, options: ReadOptions, left_out: list[Record] | None = None
+) -> list[Profile]:
+    """Every profile in the files, each id once. For an RNA's measured reactivities, call `on` with its sequence."""
+    with within_memory(label):
+        parsed, complaints = parse(_without_copies(list(files)), options, per_base=True)
+    if not (profiles := _one_for_each_rna(parsed, Profile)):
+        raise UserError(f"{complaints}{label}: found no number for each base, in RDAT, .shape, .map or a table")
+    usable = _FOR_PROFILES.union(*(one.format.takes for one in parsed))
+    refuse_unused(options, usable, label, "numbers for each base in this form")
+    profiles = without_faulty(profiles, left_out, "" if options.reads_predictions else SKIP_INVALID)
+    join_copies(profiles)
+    name_reagents(profiles, options.reagent)
+    return without_repeats(profiles)
+
+
+def _without_copies(files: list[File]) -> Iterable[File]:
+    """Beside a .map, ShapeMapper writes the same profile as a table, and clipped to colour drawings."""
+    maps = {file.path.with_suffix("") for file in files if file.extension in (".map", ".shape", ".dms")}
+    for file in files:
+        copy = _SHAPEMAPPER_COPY.fullmatch(file.path.name)
+        if not (copy and file.path.with_name(copy[1]) in maps):
+            yield file
 
 
 def _mention_unscored(of_matrices: list[File], records: list[Record], label: str) -> None:
@@ -128,15 +169,14 @@ def _warn_once(message: str) -> None:
     logging.getLogger(__name__).warning(message)
 
 
-def _candidates(parsed: Parsed, label: str, options: ReadOptions) -> tuple[list[Record], list[Record]]:
+def _candidates(parsed: list[Parsed], label: str, options: ReadOptions) -> tuple[list[Record], list[Record]]:
     """Every structure under its id, and apart from those, a record for each RNA of which none can be read."""
-    held = [(file, one.format, one.records) for file, one in parsed if one.format and (one.records or one.matrices)]
     # Two whole numbers to a line may be anything, so beside other finds they count only under their own extension.
-    held = [one for one in held if one[1].name != "pairs" or one[0].extension in pair_rows.EXTENSIONS] or held
-    found = [(file, format.name, entries(records)) for file, format, records in held if records]
-    if not found:
+    held = [one for one in parsed if one.format.name != "pairs" or one.file.named_format == "pairs"] or parsed
+    if not (held := [one for one in held if one.format.holds == STRUCTURES]):
         return [], []
-    usable = {"structure", *(key for _, format, records in held if records for key in format.takes)}
+    found = [(file, format.name, entries(records)) for file, format, records in held]
+    usable = {"structure"}.union(*(one.format.takes for one in held))
     if any(one.assumed_base is not None or one.fault for _, _, records in held for one in records):  # lists of pairs
         usable.add("index_base")
     refuse_unused(options, usable, label, f"structures in {' and '.join(sorted({one[1] for one in found}))} format")
@@ -165,20 +205,17 @@ def _is_unreadable(entry: list[Record]) -> bool:
     return all(record.fault for record in entry)
 
 
-def _matrices(parsed: Parsed, label: str, options: ReadOptions) -> list[Matrix]:
-    found, usable = [], set(FOR_MATRICES)
-    for file, content in parsed:
-        matrices = [one for one in content.matrices() if isinstance(one, Matrix)] if content.matrices else []
-        give_ids([[matrix] for matrix in matrices], file, by_file=False)
-        found += matrices
-        usable.update(matrix.takes for matrix in matrices)
-    if found:
-        refuse_unused(options, usable, label, "matrices in this form")
+def _matrices(parsed: list[Parsed], label: str, options: ReadOptions) -> list[Matrix]:
+    if found := _one_for_each_rna(parsed, Matrix):
+        refuse_unused(options, FOR_MATRICES | {matrix.takes for matrix in found}, label, "matrices in this form")
     return found
 
 
-def _as_reference(matrix: Matrix) -> Record:
-    with located(matrix.where):
-        record = Record(matrix.id, matrix.sequence, *contacts(matrix.load()), matrix.where, aliases=matrix.aliases)
-    record.split, record.folders = matrix.split, matrix.folders
-    return record
+def _one_for_each_rna(parsed: list[Parsed], kind: type[Kept]) -> list[Kept]:
+    """The records of a kind that has no alternatives, with their ids."""
+    found = []
+    for file, _, records in parsed:
+        own = [record for record in records if isinstance(record, kind)]
+        give_ids([[record] for record in own], file, by_file=False)
+        found += own
+    return found

@@ -1,21 +1,22 @@
-"""What is read from a file."""
+"""What is read from a file: a structure, or a matrix of pair probabilities before any check."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.errors import UserError, located
-from bench.structure import Rna
-from bench.structure.dotbracket import from_brackets
+from bench.structure import Floats, Rna
 from bench.structure.pairs import NO_PAIRS, Pairs
-from bench.structure.residues import BREAKS, clean_sequence, is_clean, lenient_sequence, ungapped, without_breaks
+from bench.structure.residues import lenient_sequence
 
-# What is not a dot: WUSS's kinds of loop, residues missing from a 3D model, and RNAfold's G-quadruplexes.
-UNPAIRED = ".,:_-~+"
+MAX_MATRIX_LENGTH = 10_000  # 0.8 GB in double precision
 SKIP_INVALID = " In a task, skip_invalid = true leaves them out."
 SEQUENCE_BESIDE = "give a folder that also has it, in a file of the same name or under its id in FASTA or a table"
+
+Kept = TypeVar("Kept", bound="Record")
 
 
 @dataclass(eq=False)
@@ -45,6 +46,11 @@ class Record:
     energy: float | None = None
     fault: str = ""  # why it cannot be read, which is no error if another structure of its RNA is chosen
 
+    @property
+    def reach(self) -> int:
+        """The least length that holds its pairs."""
+        return int(self.pairs.max(initial=0)) + 1
+
     def agrees_with(self, other: Self) -> bool:
         return not (self.fault or other.fault) and np.array_equal(self.pairs, other.pairs)
 
@@ -56,8 +62,53 @@ class Record:
             raise UserError(f"{self.where}: a reference needs its sequence; {SEQUENCE_BESIDE}")
         return Rna(self.id, self.sequence, self.pairs, self.family, self.clan)
 
+    def recast(self, kind: type[Kept], **changes: Any) -> Kept:
+        """A record of another kind, with the same names, place and labels."""
+        return kind(**{one.name: getattr(self, one.name) for one in fields(Record)} | changes)
 
-Kept = TypeVar("Kept", bound=Record)
+
+@dataclass(frozen=True)
+class Cells:
+    """The cells that a list gives. All others are 0."""
+
+    positions: NDArray[np.int64]  # n x 2, counted from `base`
+    values: Floats
+    base: int = 1
+    length: int | None = None
+    square_roots: bool = False  # the format stores square roots of probabilities, as a dot plot does
+
+
+Given: TypeAlias = NDArray[Any] | Cells
+
+
+@dataclass(eq=False, kw_only=True)
+class Matrix(Record):
+    """A record with a matrix in place of pairs. That is read when it is wanted, so only one is held at a time."""
+
+    load: Callable[[], Given]
+    takes: str = ""  # a reading option that its form can use, besides those for all matrices
+
+    def agrees_with(self, other: Record) -> bool:
+        return False  # two matrices for one RNA are always refused, since comparing them would mean loading both
+
+    def as_structure(self) -> Record:
+        """As a contact map. Some programs mark an unpaired base on the diagonal, which is no pair."""
+        with located(self.where):
+            grid = np.empty(0) if isinstance(given := self.load(), Cells) else given.squeeze()
+        if grid.ndim != 2 or len(grid) != len(grid.T) or not np.isin(grid, (0, 1)).all():
+            raise UserError(
+                f"{self.where}: probabilities can be predictions but not references; "
+                "a contact map is L x L, of only 0 and 1"
+            )
+        if self.length not in (None, len(grid)):
+            raise UserError(f"{self.where}: the matrix is {len(grid)} x {len(grid)} but the RNA has {self.length} nt")
+        pairs = np.argwhere(np.triu((grid == 1) | (grid.T == 1), 1))
+        return self.recast(Record, pairs=pairs, length=len(grid), assumed_base=None)
+
+
+def check_side(side: int) -> None:
+    if side > MAX_MATRIX_LENGTH:
+        raise UserError(f"a matrix with {side:,} rows is over the limit of {MAX_MATRIX_LENGTH:,}")
 
 
 def place(file: str, line: int, name: str | None = None) -> str:
@@ -88,28 +139,3 @@ def candidate(
         return read(name, sequence, structure, where, *more)
     except UserError as error:
         return Record(name, lenient_sequence(sequence) or None, NO_PAIRS, None, where, bool(name), fault=str(error))
-
-
-def bracket_record(name: str, sequence: str, structure: str, where: str) -> Record:
-    with located(where):
-        if len(structure) == len(sequence) and is_clean(sequence):  # nearly every record
-            return Record(name, sequence, from_brackets(structure, UNPAIRED), len(sequence), where, bool(name))
-        bases = clean_sequence(sequence)
-        structure = _without_breaks(structure, sequence)
-        columns = without_breaks(sequence)
-        if len(structure) == len(columns):
-            bases, pairs = ungapped(columns, from_brackets(structure, UNPAIRED))
-        elif len(structure) == len(bases) or not sequence:  # gaps in the sequence alone, or no sequence
-            pairs = from_brackets(structure, UNPAIRED)
-        else:
-            raise UserError(f"the structure's length is {len(structure)} but the sequence's is {len(columns)}")
-    return Record(name, bases or None, pairs, len(bases or structure), where, bool(name))
-
-
-def _without_breaks(structure: str, sequence: str) -> str:
-    """Where the sequence marks its strand breaks too, it says which they are: a + may also be a quadruplex."""
-    if len(structure) != len(sequence):
-        return structure.replace("&", "").replace(";", "")
-    if sequence.isalpha():
-        return structure
-    return "".join(symbol for symbol, base in zip(structure, sequence, strict=True) if base not in BREAKS)

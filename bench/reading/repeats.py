@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
-from zipfile import ZipFile
 
 from bench.errors import UserError
 
@@ -29,8 +28,3 @@ def once_each(named: Iterable[tuple[str, Value]]) -> dict[str, Value]:
             raise UserError(f"{name!r} is given twice with different values; keep one")
         found[name] = value
     return found
-
-
-def member_names(archive: ZipFile) -> list[str]:
-    """For an .npz file, whose arrays go by name. Two of one name must be the same."""
-    return list(once_each((member.filename, member.CRC) for member in archive.infolist()))

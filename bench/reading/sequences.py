@@ -1,6 +1,5 @@
 """Bare sequences, streamed: a training set may be far larger than any set of structures."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,16 +10,15 @@ from pathlib import Path
 from bench.errors import UserError
 from bench.reading import parsing
 from bench.reading.choosing import entries
-from bench.reading.file import Document, File, within_memory
-from bench.reading.formats import bpseq, ct, st, stockholm
-from bench.reading.formats.dot_bracket.lines import classify, is_letter_brackets
-from bench.reading.formats.dot_bracket.titles import Title
-from bench.reading.formats.tabular import delimited, jsonl, parquet
-from bench.reading.formats.tabular.cells import holds_sequence, text_of
-from bench.reading.formats.tabular.columns import NoSuchTable, Row, columns_for, id_column, sequence_columns
+from bench.reading.file import Document, File, Unsuitable, within_memory
+from bench.reading.formats import numbered_rows, st, stockholm
+from bench.reading.formats.cells import holds_sequence
+from bench.reading.formats.lines import Title, classify, is_letter_brackets
 from bench.reading.options import ReadOptions
 from bench.reading.record import Record, place, without_faulty
-from bench.reading.text import stream_lines
+from bench.reading.tables import delimited, jsonl, parquet
+from bench.reading.tables.table import SAMPLE, Row, Table, sound
+from bench.reading.text import first_word, stream_lines
 from bench.reading.walking import walk
 from bench.structure.residues import NUCLEOTIDES, lenient_sequence
 from bench.structure.rna import Query
@@ -51,7 +49,7 @@ def sequences_in(files: Iterable[File], options: ReadOptions | None = None) -> I
                 yield Query(name or f"{file.path.stem}_{number}", sequence)
 
 
-def find_sequences(records: Sequence[Record], files: Sequence[File]) -> None:
+def find_sequences(records: Sequence[Record], files: Iterable[File]) -> None:
     """Give each record that lacks a sequence the one under its id in another file, or alone in a file of that name."""
     bare = [record for record in records if not record.sequence]
     known: defaultdict[str, set[str]] = defaultdict(set)
@@ -64,9 +62,8 @@ def find_sequences(records: Sequence[Record], files: Sequence[File]) -> None:
         if len(sequences := known[record.id]) > 1:
             raise UserError(f"{record.where}: the files beside it give {record.id!r} several sequences")
         for sequence in sequences:
-            record.sequence, length = sequence, len(sequence)
-            if record.length not in (None, length) or record.pairs.max(initial=0) >= length:
-                reach = record.length or record.pairs.max() + 1
+            record.sequence, length, reach = sequence, len(sequence), record.length or record.reach
+            if record.length not in (None, length) or record.reach > length:
                 raise UserError(
                     f"{record.where}: it covers {reach} bases but the sequence of {record.id!r} has {length}"
                 )
@@ -77,15 +74,15 @@ def _in_file(document: Document) -> Iterable[Named]:
     if parsing.is_passed_over(file):
         return []
     if document.head.startswith(b"PAR1"):
-        return _in_parquet(document)
+        return _in_table(parquet.rows(document, of_any_size=True), document)
     if "\0" in opening or not opening.strip():
         return []
     start = Document(replace(file, content=opening.encode()), document.options)  # the whole may be far too large
     if stockholm.recognise(start):
         alignments = stockholm.alignments(_numbered_lines(document), document.label)
         return (row for alignment in alignments for row in alignment.rows.items())
-    if ct.recognise(start) or bpseq.recognise(start) or st.recognise(start):
-        records = [entry[0] for entry in entries(parsing.parse(file, document.options).records)]
+    if numbered_rows.is_ct(start) or numbered_rows.is_bpseq(start) or st.recognise(start):
+        records = [entry[0] for one in parsing.parse([file], document.options)[0] for entry in entries(one.records)]
         # In numbered rows, a fault may have cut the sequence short.
         without_faulty([one for one in records if not (one.sequence and st.recognise(start))], None, "")
         by_file = file.contained and len(records) == 1
@@ -93,12 +90,14 @@ def _in_file(document: Document) -> Iterable[Named]:
     if seq := _RNASTRUCTURE_SEQ.fullmatch(opening):
         return [(seq["title"].strip(), "".join(seq["sequence"].split()))]
     if jsonl.recognise(document):
-        return _in_json(document)
-    if not opening.lstrip().startswith(">"):
-        by_names = delimited.layout_by_names(opening, document.options, "sequence")
-        if layout := by_names or delimited.layout_by_cells(opening, "sequence"):
-            lines = islice(_lines(document), layout.skipped, None)
-            return _in_table(*delimited.table(lines, layout, document), document)
+        try:
+            return _in_table(list(jsonl.rows(document)), document)
+        except Unsuitable:
+            return []
+    if not opening.lstrip().startswith(">") and (
+        layout := delimited.find_layout(opening, document.options, "sequence")
+    ):
+        return _in_table(sound(delimited.rows_in(_lines(document), layout, document)), document)
     return _in_lines(document)
 
 
@@ -122,7 +121,7 @@ def _in_lines(document: Document) -> Iterator[Named]:
         if line.kind == "title":
             if parts:
                 yield name or "", "".join(parts)
-            name, parts = Title.of(line.text).first_word, []
+            name, parts = first_word(Title.of(line.text).text), []
         elif name is None:
             if line.kind == "sequence" and holds_sequence(line.text):
                 yield "", line.text
@@ -136,23 +135,10 @@ def _in_lines(document: Document) -> Iterator[Named]:
         yield name or "", "".join(parts)
 
 
-def _in_table(header: Sequence[str], rows: Iterator[Row], document: Document) -> Iterator[Named]:
-    first = list(islice(rows, 50))
-    ids = columns_for("id", header, document.options) or id_column(header, first)
-    for column in sequence_columns(header, first, document.options)[:1]:
-        for _, row in chain(first, rows):
-            yield text_of(row.get(ids[0])) if ids else "", "".join(text_of(row.get(column)).split())
-
-
-def _in_json(document: Document) -> Iterable[Named]:
-    try:
-        header, rows = jsonl.table(document)
-    except NoSuchTable:
-        return []
-    return _in_table(header, iter(rows), document)
-
-
-def _in_parquet(document: Document) -> Iterator[Named]:
-    file = document.file
-    with parquet.streamed(file.content if isinstance(file.content, Path) else io.BytesIO(file.data), document) as table:
-        yield from _in_table(*table, document)
+def _in_table(rows: Iterable[Row], document: Document) -> Iterator[Named]:
+    """Rows that come as a stream are judged by the first few."""
+    rest = iter(rows)
+    table = Table(islice(rest, None if isinstance(rows, list) else SAMPLE), document.options)
+    table.named["id"] = table.repeating_ids(table.header)
+    for row in chain(table.rows, rest) if table.named["sequence"] else ():
+        yield table.identify(row)[:2]

@@ -30,3 +30,7 @@ def _tidy(text: str) -> str:
 def numbered_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, stripped, with their 1-based numbers."""
     return [(number, stripped) for number, line in enumerate(text.split("\n"), 1) if (stripped := line.strip())]
+
+
+def first_word(text: str) -> str:
+    return "".join(text.split()[:1])

@@ -51,6 +51,11 @@ def is_stray(path: PurePosixPath) -> bool:
     return hidden or path.stem.lower() in _STRAY_NAMES
 
 
+def is_pipe(path: Path) -> bool:
+    """Such as /dev/stdin. It can be read only once."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
 def walk(source: Path, keep: Keep | None = None) -> Iterator[File]:
     """Every file under `source`, in a fixed order. `keep` chooses among those inside a folder or archive."""
     keep = keep or (lambda path: True)
@@ -59,8 +64,7 @@ def walk(source: Path, keep: Keep | None = None) -> Iterator[File]:
         paths = [Path(folder, name) for folder, _, names in os.walk(source, followlinks=True) for name in names]
     elif source.exists():
         file = File(str(source), PurePosixPath(source.name), source, False)
-        # A pipe, such as /dev/stdin, can be read only once.
-        yield from _unwrap(file if source.is_file() else replace(file, content=file.data), keep, _Budget(source))
+        yield from _unwrap(replace(file, content=file.data) if is_pipe(source) else file, keep, _Budget(source))
         return
     else:
         paths = [path for path in map(Path, glob.glob(str(source), recursive=True)) if path.is_file()]
@@ -155,7 +159,7 @@ def _tar_entries(file: File) -> Entries:
 def _seekable(file: File) -> IO[bytes]:
     """Going back in a compressed stream starts it again, so such an archive is copied to a nameless temporary file."""
     if not isinstance(file.content, Packed):
-        return file.raw()
+        return cast(IO[bytes], file.opener())
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (closed with its archive)
     with file.open() as stream:
         shutil.copyfileobj(stream, copy)

@@ -149,6 +149,30 @@ def test_every_way_in_gives_the_same_score_or_the_same_refusal(data):
         assert re.search(refusal, str(outcome)) if refusal else outcome == pytest.approx(f1(rnas)), (way, outcome)
 
 
+@pytest.mark.parametrize("data", ["brackets", "short brackets", "pairs", "pairs from the other base"])
+def test_so_does_every_way_in_for_the_truth(data, monkeypatch, tmp_path):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "hub-cache")
+    value_of, _, refusal = DATA[data]
+    rnas = folded(data)
+    table = frame(rnas, {rna.id: value_of(rna) for rna in rnas}).set_axis(["id", "structure"], axis=1)
+    table["sequence"] = [rna.sequence for rna in rnas]
+    write("repo/true.csv", table.assign(structure=table["structure"].map(as_text)).to_csv(index=False))
+    write("bench.toml", TASK.replace('"true.csv"', f"{{ hub = '{tmp_path / 'repo'}' }}"))
+    ways = {
+        "a file": lambda: "repo/true.csv",
+        "a frame": lambda: table,
+        "the hub": lambda: bench.load_task("mine").test,
+    }
+    for way, truth in ways.items():
+        try:
+            outcome = bench.score(truth(), rnas).metrics["bp_f1"].value
+        except UserError as error:
+            outcome = str(error)
+        assert re.search(refusal, str(outcome)) if refusal else outcome == pytest.approx(f1(rnas)), (way, outcome)
+
+
 RNAS = folded(0)
 TRUE = [to_brackets(rna.pairs, len(rna.sequence)) for rna in RNAS]
 

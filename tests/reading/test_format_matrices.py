@@ -260,8 +260,9 @@ def test_a_damaged_first_row_is_not_taken_for_a_header():
         scores("out")
 
 
-def test_empty_cells_are_nan():
-    save_each(lambda path, matrix: pd.DataFrame(matrix).to_csv(path), ".csv", with_nan)
+@pytest.mark.parametrize("missing", ["", "NA"])
+def test_empty_cells_and_na_are_nan(missing):
+    save_each(lambda path, matrix: pd.DataFrame(matrix).to_csv(path, na_rep=missing), ".csv", with_nan)
     with pytest.raises(UserError, match="NaN"):
         scores("out")
     assert scores("out", nan_as_zero=True) == pytest.approx((F1, AVERAGE_PRECISION))

@@ -15,8 +15,8 @@ from bench.errors import UserError
 from bench.models.gate.files import read_answers
 from bench.models.gate.values import answer_from
 from bench.reading.options import MatrixOptions, PredictionOptions, ReadOptions
-from bench.reading.reactivities.reader import holds_reactivities, read_measured
-from bench.reading.reader import read
+from bench.reading.parsing import holds_reactivities
+from bench.reading.reader import read, read_measured
 from bench.reading.walking import walk
 from bench.structure import Prediction, Query, Rna
 from bench.structure.pairs import NO_PAIRS
@@ -25,7 +25,7 @@ NAN = np.nan
 SEQUENCES = {"a": "GGACUAAC", "b": "CUAGGA"}
 VALUES = {"a": [NAN, 0.1, 0.9, -0.05, 0.5, 1.25, 0.75, NAN], "b": [0.25, 0.5, NAN, 0.0, 0.125, 1.0]}
 FRAME = pd.DataFrame({"id": list(SEQUENCES), "sequence": list(SEQUENCES.values()), "reactivity": list(VALUES.values())})
-WIDE = pd.DataFrame(VALUES.values()).rename(columns=lambda at: f"reactivity_{at + 1:04}")
+WIDE = pd.DataFrame(map(pd.Series, VALUES.values())).rename(columns=lambda at: f"reactivity_{at + 1:04}")
 RIBONANZA = pd.concat(
     [FRAME[["id", "sequence"]], WIDE, WIDE.rename(columns=lambda n: n.replace("_", "_error_"))], axis=1
 )
@@ -307,7 +307,7 @@ def every_form_of_prediction():
         file.update(GIVEN)
     write("keyed.json", json.dumps(lists))
     write("lists.csv", pd.DataFrame({"id": list(lists), "output": list(lists.values())}).to_csv(index=False))
-    write("wide.csv", pd.DataFrame(lists.values(), list(lists)).add_prefix("reactivity_").to_csv())
+    write("wide.csv", pd.DataFrame(map(pd.Series, lists.values()), list(lists)).add_prefix("reactivity_").to_csv())
     return ["shapes", "columns", "arrays", "all.npz", "all.h5", "keyed.json", "lists.csv", "wide.csv"]
 
 

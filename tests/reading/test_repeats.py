@@ -19,8 +19,7 @@ from bench import score
 from bench.errors import UserError
 from bench.models.imported.embeddings import Embeddings
 from bench.reading.options import ReadOptions
-from bench.reading.reactivities.reader import read_measured
-from bench.reading.reader import read
+from bench.reading.reader import read, read_measured
 from bench.reading.sequences import read_sequences
 
 pytestmark = pytest.mark.filterwarnings("ignore:Duplicate name")

@@ -7,11 +7,10 @@ from bench.errors import UserError, located
 from bench.models.gate.values import Value, answer_from, matrix_prediction, per_base_prediction
 from bench.reading.file import File, within_memory
 from bench.reading.matching import difference, match
-from bench.reading.matrix import Cells, Matrix
 from bench.reading.options import MatrixOptions, PredictionOptions
 from bench.reading.reactivities.profile import Profile
 from bench.reading.reader import read_predictions
-from bench.reading.record import Record
+from bench.reading.record import Cells, Matrix, Record
 from bench.structure import Prediction, Query
 from bench.structure.prediction import Answer, NoPrediction
 

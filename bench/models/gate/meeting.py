@@ -7,7 +7,7 @@ import numpy as np
 from bench.errors import UserError
 from bench.reading.chemistry import check_counting, evidence_of_shift
 from bench.reading.options import MatrixOptions
-from bench.reading.reactivities.reagents import check_predicted_reagent
+from bench.reading.reactivities.profile import are_one_reagent
 from bench.scoring.measures import Tally
 from bench.structure import Floats, Pairs, Prediction, Rna
 
@@ -24,7 +24,12 @@ class Meeting(Tally):
         self._telling_bases = 0  # whose values sum to well over 1, and whose squares sum to nearly 1
 
     def add(self, name: str, prediction: Prediction) -> None:
-        check_predicted_reagent(prediction.reagent, self.rnas[name].reagent, self.label)
+        predicted, measured = prediction.reagent, self.rnas[name].reagent
+        if predicted and measured and not are_one_reagent(predicted, measured):
+            raise UserError(
+                f"{self.label}: the reactivities are predicted for the reagent {predicted}, and were measured with "
+                f"{measured}; choose the same reagent on both sides, with select or columns"
+            )
         if self._may_be_roots and prediction.probabilities is not None:
             self._look_for_roots(prediction.probabilities)
         super().add(name, prediction)

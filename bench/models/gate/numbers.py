@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import UserError
-from bench.reading.matrix import Cells, Given, check_side
 from bench.reading.options import SAY_PER_BASE, MatrixOptions
 from bench.reading.reactivities.profile import with_missing
+from bench.reading.record import Cells, Given, check_side
 from bench.structure import Floats
 from bench.structure.pairs import base_advice
 

@@ -1,6 +1,7 @@
 """From one RNA's value, as a model returned it or a file held it, to a checked prediction that shares no memory."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,22 @@ from numpy.typing import NDArray
 
 from bench.errors import UserError, located
 from bench.models.gate.numbers import checked_matrix, checked_numbers
-from bench.reading.matrix import Given
-from bench.reading.options import DEFAULT_THRESHOLD, FOR_MATRICES, SAY_PER_BASE, MatrixOptions, refuse_unused, stated
-from bench.reading.record import Record, bracket_record
+from bench.reading.formats.cells import bracket_record
+from bench.reading.options import (
+    DEFAULT_THRESHOLD,
+    FOR_MATRICES,
+    SAY_PER_BASE,
+    ListOptions,
+    MatrixOptions,
+    refuse_unused,
+    stated,
+)
+from bench.reading.record import Given, Matrix, Record
 from bench.scoring.probabilities import decode
 from bench.structure import Floats, Pairs, Prediction, Query, as_pairs
 from bench.structure.prediction import Answer, NoPrediction
 
-_FIELDS = ("pairs", "paired", "probabilities", "reactivity")
+_NUMBERS = ("probabilities", "paired", "reactivity")  # the fields of a Prediction that a model may set besides pairs
 
 
 @dataclass(eq=False, kw_only=True)
@@ -28,39 +37,42 @@ class Value(Record):
         ours, theirs = (getattr(one.value, "pairs", one.value) for one in (self, other))
         return np.array_equal(as_array(ours), as_array(theirs))
 
+    def structure(self, options: ListOptions) -> Record | None:
+        """Its brackets, pairs or matrix, in the form that a file's reader gives them."""
+        value, length = getattr(self.value, "pairs", self.value), len(self.sequence or "")
+        if value is None:
+            return None
+        if isinstance(value, str):
+            return replace(bracket_record(self.id, self.sequence or "", value, self.where), family=self.family)
+        known = length or getattr(self.value, "length", None)
+        if is_matrix(value):
+            return self.recast(Matrix, length=known, load=partial(as_array, value))
+        with located(self.where):
+            pairs = _listed_pairs(value, known, options.counts_from(0))
+        return self.recast(Record, pairs=pairs, length=known, assumed_base=options.base_in_doubt(0))
+
 
 def answer_from(value: Any, query: Query, options: MatrixOptions, where: str) -> Answer:
     """From None, brackets, pairs, a matrix, a number for each base, or an object with a Prediction's fields."""
-    length = len(query.sequence)
-    if any(hasattr(value, name) for name in _FIELDS):
-        structure, paired, matrix, reactivity = (getattr(value, name, None) for name in _FIELDS)
-    elif options.per_base and value is not None:
+    length, has_fields = len(query.sequence), any(hasattr(value, name) for name in ("pairs", *_NUMBERS))
+    if options.per_base and value is not None and not has_fields:
         with located(where):
             return per_base_prediction(_vector(value, "with per_base, the answer"), length, options)
-    else:
-        structure, paired, matrix, reactivity = value, None, None, None
-    if is_matrix(structure):
-        structure, matrix = None, structure
-    has_numbers = not (matrix is None and paired is None and reactivity is None)
-    if structure is None and not has_numbers:
-        return NoPrediction("the model gave none")
-
-    pairs, base = None, None
-    if isinstance(structure, str):
-        pairs = bracket_record(query.id, query.sequence, structure, where).pairs
+    matrix, paired, reactivity = (getattr(value, name, None) for name in _NUMBERS)
+    given = None if has_fields and not hasattr(value, "pairs") else value
+    structure = Value(query.id, query.sequence, where=where, value=given).structure(options)
+    if isinstance(structure, Matrix):
+        structure, matrix = None, structure.load()
+    if matrix is None and paired is None and reactivity is None:
+        if structure is None:
+            return NoPrediction("the model gave none")
+        if len(structure.pairs):
+            refuse_unused(options, stated(options) - FOR_MATRICES, where, "a structure and no numbers")
     with located(where):
-        if pairs is None and structure is not None:
-            pairs, base = listed_pairs(structure, length, options.counts_from(0)), options.base_in_doubt(0)
-        prediction = Prediction(pairs, assumed_base=base)
-        if matrix is not None:
-            prediction = matrix_prediction(as_array(matrix), length, options)
-            if pairs is not None:
-                prediction = replace(prediction, pairs=pairs, assumed_base=base, decoded=False)
-        if paired is not None or reactivity is not None:
-            prediction = _with_vectors(prediction, paired, reactivity, length, options)
-    if not has_numbers and pairs is not None and len(pairs):
-        refuse_unused(options, stated(options) - FOR_MATRICES, where, "a structure and no numbers")
-    return prediction
+        prediction = Prediction() if matrix is None else matrix_prediction(as_array(matrix), length, options)
+        if structure:
+            prediction = replace(prediction, pairs=structure.pairs, assumed_base=structure.assumed_base, decoded=False)
+        return _with_vectors(prediction, paired, reactivity, length, options)
 
 
 def at_threshold(prediction: Prediction, threshold: float) -> Prediction:
@@ -97,7 +109,7 @@ def as_array(value: Any) -> NDArray[Any]:
     return np.asarray(value.toarray() if hasattr(value, "toarray") else value)
 
 
-def listed_pairs(value: Any, length: int | None, base: int) -> Pairs:
+def _listed_pairs(value: Any, length: int | None, base: int) -> Pairs:
     """From a list, set, array or tensor of (i, j)."""
     try:
         listed = as_array(list(value) if isinstance(value, set | frozenset) else value)

@@ -1,9 +1,7 @@
 """Embeddings computed elsewhere: HDF5, .npz, safetensors or a folder of .npy. Never pickle."""
 
-import hashlib
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,12 +12,13 @@ from bench.errors import UserError, failing, located
 from bench.hashing import digest, digest_path
 from bench.models.base import Context
 from bench.models.encoders.language_model import WithBases
-from bench.reading.repeats import member_names
+from bench.reading.file import DAMAGE, Document
+from bench.reading.formats import arrays
+from bench.reading.options import ReadOptions
+from bench.reading.walking import walk
 from bench.settings import ConfigPath
 from bench.structure import Floats, Query
 from bench.structure.rna import fasta_id
-
-OpenArrays = tuple[set[str], Callable[[str], Any]]  # the ids in a file, and how to read one
 
 
 class Embeddings(WithBases):
@@ -32,9 +31,7 @@ class Embeddings(WithBases):
     def fingerprint(self) -> str:
         if not self.path.exists():
             raise UserError(f"{self.path}: no such file or folder")
-        with located(str(self.path)), _open(self.path) as (_, load):
-            arrays = [hashlib.sha256(np.asarray(load(name)).tobytes()).hexdigest() for name in _unhashed(self.path)]
-        return f"file {digest_path(self.path)}" + (f" and {digest(arrays)}" if arrays else "")
+        return f"file {digest_path(self.path)}"
 
     def describe(self) -> dict[str, Any]:
         """Nothing is known of the encoder, but that one table's two readings have the same."""
@@ -52,16 +49,17 @@ class Embeddings(WithBases):
         return {}
 
     def embed(self, queries: Sequence[Query], context: Context) -> Iterator[Floats]:
-        with located(str(self.path)), _open(self.path) as (ids, load):
-            names = [query.id if query.id in ids else fasta_id(query.id) for query in queries]
-            if missing := [query.id for query, name in zip(queries, names, strict=True) if name not in ids]:
+        with located(str(self.path)), failing("cannot read the embeddings", *DAMAGE):
+            loaders = _loaders(self.path)
+            names = [query.id if query.id in loaders else fasta_id(query.id) for query in queries]
+            if missing := [query.id for query, name in zip(queries, names, strict=True) if name not in loaders]:
                 raise UserError(
                     f"no embedding for {len(missing):,} RNAs, such as {missing[0]!r}; "
                     "the probe needs the training RNAs too, and `bench export` lists them all"
                 )
             for query, name in zip(queries, names, strict=True):
                 with located(f"id {query.id!r}"):
-                    yield self._checked(np.asarray(load(name)), len(query.sequence))
+                    yield self._checked(loaders[name](), len(query.sequence))
 
     def _checked(self, array: Any, length: int) -> Floats:
         if array.dtype.kind not in "fiub":
@@ -87,48 +85,19 @@ def rows_of_bases(array: Any, length: int, trim: tuple[int, int], *, padded: boo
     return array[trim[0] : trim[0] + length]
 
 
-def _unhashed(path: Path) -> list[str]:
-    """The ids whose numbers the path's hash misses: hidden files, and HDF5 datasets that are kept in other files."""
-    import h5py
+def _loaders(path: Path) -> dict[str, Callable[[], Any]]:
+    """How to load each id's array. All that they read is in the path's hash."""
+    if path.suffix == ".safetensors":
+        import safetensors
 
-    if path.is_dir():
-        return sorted(name for name in _npy_files(path) if "/." in f"/{name}" and "/._" not in f"/{name}")
-    names: list[str] = []
-
-    def note(name: str, entry: Any) -> None:
-        if isinstance(entry, h5py.Dataset) and (entry.is_virtual or entry.external):
-            names.append(name)
-
-    if h5py.is_hdf5(path):
-        with h5py.File(path, "r") as file:
-            file.visititems(note)
-    return names
-
-
-def _npy_files(folder: Path) -> dict[str, Path]:
-    return {file.relative_to(folder).as_posix().removesuffix(".npy"): file for file in folder.rglob("*.npy")}
-
-
-@contextmanager
-def _open(path: Path) -> Iterator[OpenArrays]:
-    import h5py
-    import safetensors
-
-    damage = OSError, ValueError, EOFError, zipfile.BadZipFile, safetensors.SafetensorError
-    with failing("cannot read the embeddings", *damage):
-        if path.is_dir():
-            files = _npy_files(path)
-            yield set(files), lambda name: np.load(files[name], allow_pickle=False)
-        elif h5py.is_hdf5(path):
-            with h5py.File(path, "r") as file:
-                names: list[str] = []
-                file.visit(names.append)  # an id with a slash is stored as nested groups
-                yield set(names), lambda name: file[name]
-        elif path.suffix == ".npz":
-            with np.load(path, allow_pickle=False) as archive:
-                yield {name.removesuffix(".npy") for name in member_names(archive.zip)}, lambda name: archive[name]
-        elif path.suffix == ".safetensors":
-            with safetensors.safe_open(path, "pt") as tensors:  # NumPy has no bfloat16
-                yield set(tensors.keys()), lambda name: tensors.get_tensor(name).float().numpy()
-        else:
+        with failing("cannot read the embeddings", OSError, safetensors.SafetensorError):
+            tensors = safetensors.safe_open(path, "pt")  # NumPy has no bfloat16
+        names = tensors.keys()
+        return {name: partial(lambda name: tensors.get_tensor(name).float().numpy(), name) for name in names}
+    loaders: dict[str, Callable[[], Any]] = {}
+    for file in walk(path, keep=lambda inner: inner.suffix == ".npy"):
+        if not (arrays.recognise(Document(file, ReadOptions())) or file.contained):
             raise UserError("not HDF5, .npz, .safetensors or a folder of .npy (pickles such as .pt are never read)")
+        for name, array in arrays.stored_arrays(file).items():
+            loaders[name or str(file.path).removesuffix(".npy")] = array.load
+    return loaders

@@ -16,7 +16,7 @@ from bench.models.base import Answer, Context, Model, Terms
 from bench.models.gate.files import read_answers
 from bench.reading.file import File
 from bench.reading.options import PredictionOptions
-from bench.reading.walking import walk
+from bench.reading.walking import is_pipe, walk
 from bench.settings import ConfigPath
 from bench.structure import Query
 from bench.structure.pairs import MAX_LENGTH
@@ -50,11 +50,11 @@ class Predictions(Model, PredictionOptions):
     def terms(self) -> Terms:
         if isinstance(self.path, dict):  # no task has chosen one yet
             return replace(super().terms(), imported_runs=1)
-        return replace(super().terms(), imported_runs=len(self._runs), versioned=not any(map(_is_pipe, self._runs)))
+        return replace(super().terms(), imported_runs=len(self._runs), versioned=not any(map(is_pipe, self._runs)))
 
     def fingerprint(self) -> str:
         """The files' bytes and names. A pipe can be read only once, so it has none."""
-        hashes = ["pipe" if _is_pipe(path) else digest_matches(str(path), Path()) for path in self._runs]
+        hashes = ["pipe" if is_pipe(path) else digest_matches(str(path), Path()) for path in self._runs]
         if None in hashes:
             raise UserError(f"{self._runs[hashes.index(None)]}: no such file or folder")
         return f"files {digest(hashes)}"
@@ -83,10 +83,6 @@ class Predictions(Model, PredictionOptions):
     def _runs(self) -> list[Path]:
         assert not isinstance(self.path, dict), "for_task chooses the path"
         return self.path if isinstance(self.path, list) else [self.path]
-
-
-def _is_pipe(path: Path) -> bool:
-    return path.exists() and not path.is_file() and not path.is_dir()
 
 
 def _files(path: Path, fold: str) -> Iterator[File]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bench.reading.file import Document
-from bench.reading.formats.tabular.cells import holds_structure
-from bench.reading.record import Record, bracket_record, candidate, faulty, place
-from bench.reading.text import numbered_lines
+from bench.reading.formats.cells import bracket_record, holds_structure
+from bench.reading.record import Record, candidate, faulty, place
+from bench.reading.text import first_word, numbered_lines
 
 # The loop types and the pseudoknot flags, which only this format has.
 _ANNOTATIONS = re.compile(r"[.)\]}>a-z][ \t]*\n\s*[SHBIMXE]+[ \t]*\n\s*[NK]+[ \t]*$", re.MULTILINE | re.IGNORECASE)
@@ -23,7 +23,7 @@ def parse(document: Document) -> Iterator[Record]:
     entries: list[tuple[int, str, list[tuple[int, str]]]] = []
     for number, line in numbered_lines(document.text):
         if line.lower().startswith("#name:"):
-            entries.append((number, "".join(line[6:].split()[:1]), []))
+            entries.append((number, first_word(line[6:]), []))
         elif not line.startswith("#"):
             if not entries:
                 entries.append((number, "", []))

@@ -9,7 +9,8 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.file import Document
-from bench.reading.record import UNPAIRED, Record, candidate, faulty, place
+from bench.reading.formats.cells import UNPAIRED
+from bench.reading.record import Record, candidate, faulty, place
 from bench.reading.text import numbered_lines
 from bench.structure.dotbracket import from_brackets
 from bench.structure.pairs import Pairs, as_pairs, has_several_partners

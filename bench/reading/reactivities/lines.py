@@ -5,21 +5,27 @@ and bedGraph. A list for each RNA follows its id, on the same line as in icSHAPE
 """
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
 from bench.errors import UserError
 from bench.reading.file import Document
-from bench.reading.formats.tabular.cells import holds_sequence
-from bench.reading.formats.tabular.columns import Row
+from bench.reading.formats.cells import holds_sequence
+from bench.reading.options import REACTIVITIES
 from bench.reading.reactivities.profile import is_number
-from bench.reading.reactivities.rows_of_bases import is_base
-from bench.reading.reactivities.tables import CHOOSE, Table
+from bench.reading.reactivities.tables import CHOOSE, is_base
 from bench.reading.record import place
-from bench.reading.text import numbered_lines
+from bench.reading.tables.table import Row
+from bench.reading.text import first_word, numbered_lines
 
 Line = tuple[int, list[str]]  # its number and its fields
 
 _MOST_FIELDS_OF_A_BASE = 5
 _MOST_TITLE_LINES = 5
+
+
+def is_named_so(document: Document) -> bool:
+    return document.file.named_format == REACTIVITIES
 
 
 def recognise(document: Document) -> bool:
@@ -37,7 +43,7 @@ def can_only_be_profiles(document: Document) -> bool:
     return recognise(document) and not re.fullmatch("n{3,5}", _kinds(_lines(document.opening)[-1][1]))
 
 
-def table(document: Document) -> Table:
+def rows(document: Document) -> Iterable[Row]:
     lines = _lines(document.text)
     return _of_lists(lines, document) if _are_lists(lines) else _of_bases(_titles_and_body(lines)[1], document)
 
@@ -66,20 +72,21 @@ def _are_lists(lines: list[Line]) -> bool:
     return longest > _MOST_FIELDS_OF_A_BASE and not is_number(lines[0][1][0]) and not counts
 
 
-def _of_lists(lines: list[Line], document: Document) -> Table:
-    rows: list[tuple[str, dict[str, str]]] = []
+def _of_lists(lines: list[Line], document: Document) -> list[Row]:
+    found: list[Row] = []
+    cells: dict[str, Any] = {}
     for number, fields in lines:
         for word in (field for field in fields if not is_number(field)):
-            if rows and not rows[-1][1]["values"] and word[0] != ">" and holds_sequence(word):
-                rows[-1][1]["sequence"] += word
+            if cells and not cells["values"] and word[0] != ">" and holds_sequence(word):
+                cells["sequence"] += word
             else:
-                name = (word.lstrip(">").split() or [""])[0]
-                rows.append((place(document.label, number), {"id": name, "sequence": "", "values": ""}))
+                cells = {"id": first_word(word.lstrip(">")), "sequence": "", "values": ""}
+                found.append(Row(place(document.label, number), cells))
         numbers = list(filter(is_number, fields))
         if len(numbers) < len(fields) and numbers[:1] in ([str(len(numbers) - 1)], [str(len(numbers) - 2)]):
             numbers = numbers[-int(numbers[0]) :]  # after the RNA's length, and its abundance if that is given
-        rows[-1][1]["values"] += "".join(f"{value or 'nan'};" for value in numbers)
-    return ["id", "sequence", "values"], [(where, row | {"values": row["values"][:-1]}) for where, row in rows]
+        cells["values"] = ";".join(filter(None, [cells["values"], *(value or "nan" for value in numbers)]))
+    return found
 
 
 def _titles_and_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:
@@ -92,7 +99,7 @@ def _titles_and_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return lines, []
 
 
-def _of_bases(lines: list[Line], document: Document) -> Table:
+def _of_bases(lines: list[Line], document: Document) -> list[Row]:
     kinds = _kinds(lines[0][1]) if lines else ""
     for number, fields in lines:
         if _kinds(fields) != kinds:
@@ -114,5 +121,4 @@ def _of_bases(lines: list[Line], document: Document) -> Table:
     if len(left := [name for name in header if name.isdecimal()]) > 1 and "reactivity" not in document.options.columns:
         raise UserError(f"{document.label}: fields {' and '.join(left)} could each be the value; choose with {CHOOSE}")
     named = {} if "id" in header else {"id": document.file.path.stem}
-    rows: list[Row] = [(document.label, named | dict(zip(header, fields, strict=True))) for _, fields in lines]
-    return [*named, *header], rows
+    return [Row(document.label, named | dict(zip(header, fields, strict=True))) for _, fields in lines]

@@ -1,7 +1,6 @@
-"""One RNA's numbers, and what all their formats share: missing values, positions and lengths."""
+"""One RNA's numbers, and what all their formats share: missing values, positions, lengths and the reagent."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bench.errors import UserError
-from bench.reading.reactivities.reagents import reagent_in
 from bench.reading.record import SEQUENCE_BESIDE, Record
 from bench.structure import Floats, Rna
 from bench.structure.pairs import NO_PAIRS, check_length, letters
@@ -19,6 +17,8 @@ _MISSING_BELOW = -500  # RNAstructure's rule. Programs write -999.
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[-+]?\d+)?|-?nan|-?inf", re.IGNORECASE)
 _MISSING_WORDS = {"", "na", "n/a", "#n/a", "none", "null", "<na>"}
 _FEWEST_MASKED = 4  # zeros at every G and U, for that to be no chance
+_KNOWN = re.compile(r"(?<![a-z])(dms|2a3|1m[67]|nmia|nai|fai|bzcn|cmct)(?:map|mapseq|seq)?(?![a-z])", re.IGNORECASE)
+_FEWEST_TO_JUDGE = 10  # measured bases of each kind
 
 
 @dataclass(eq=False, kw_only=True)
@@ -66,14 +66,6 @@ class Profile(Record):
         if not self.sequence:
             raise UserError(f"{self.where}: measured reactivities need their sequence; {SEQUENCE_BESIDE}")
         return Rna(self.id, self.sequence, NO_PAIRS, self.family, self.clan, self.on(self.sequence), self.reagent)
-
-
-def number_repeats(profiles: Sequence[Profile], numbers: Iterable[object]) -> None:
-    """Several measurements of one RNA with one reagent each count, as `x:1`, `x:2` and so on."""
-    counts = Counter((profile.id, profile.reagent) for profile in profiles)
-    for profile, number in zip(profiles, numbers, strict=True):
-        if counts[profile.id, profile.reagent] > 1:
-            profile.id += f":{number}"
 
 
 def _are_gaps(values: Floats) -> NDArray[np.bool_]:
@@ -131,3 +123,35 @@ def placed(values: Floats, positions: ArrayLike, first: int, length: int | None)
     spread = np.full(length, np.nan)
     spread[indices] = values
     return spread
+
+
+def reagent_in(text: str | None) -> str | None:
+    """The one well-known reagent that is a whole word of it. It matters since DMS reports on A and C alone.
+
+    >>> reagent_in("reactivity_DMS_MaP"), reagent_in("DMSO")
+    ('DMS', None)
+    """
+    named = {word.upper() for word in _KNOWN.findall(re.sub(r"(?i)dimethyl.?sul(f|ph)ate", "DMS", text or ""))}
+    return named.pop() if len(named) == 1 else None
+
+
+def are_one_reagent(first: str, second: str) -> bool:
+    """`SHAPE` stands for any reagent but DMS."""
+    names = {reagent_in(text) or text.upper() for text in (first, second)}
+    return len(names) == 1 or ("DMS" not in names and any("SHAPE" in name for name in names))
+
+
+def check_unstated(profiles: Sequence[Profile], label: str) -> None:
+    """Ask for the reagent if those that name none look like DMS. SHAPE reagents react least with C, not G and U."""
+    rnas = [profile.rna() for profile in profiles if not profile.reagent]
+    values = np.concatenate([[], *(rna.reactivity for rna in rnas if rna.reactivity is not None)])
+    bases = letters("".join(rna.sequence for rna in rnas))
+    measured = [values[(bases == ord(base)) & ~np.isnan(values)] for base in "ACGU"]
+    if min(map(len, measured)) < _FEWEST_TO_JUDGE:
+        return
+    a, c, g, u = (one.clip(min=0).mean() for one in measured)
+    if 2 * max(g, u) < min(a, c):
+        raise UserError(
+            f"{label}: G and U react far less than A and C, as they do with DMS; "
+            'say what the reagent was: reagent = "DMS" (--reagent DMS), or another such as "1M7"'
+        )

@@ -9,9 +9,9 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.file import Document
-from bench.reading.formats.tabular.columns import Row
-from bench.reading.formats.tabular.rows import selected
-from bench.reading.reactivities.profile import Profile, number_repeats, placed, with_missing
+from bench.reading.naming import number_repeats
+from bench.reading.reactivities.profile import Profile, placed, with_missing
+from bench.reading.tables.table import Row, Table
 from bench.structure.residues import clean_sequence
 
 _MUTATION = re.compile(r"([ACGUT])(-?\d+)([ACGUTXN])", re.IGNORECASE)  # X is any other base
@@ -34,15 +34,14 @@ def parse(document: Document) -> Iterator[Profile]:
                 notes = {key: " ".join(dict.fromkeys(map(str.strip, values))) for key, values in annotations}
                 if notes.get("datatype", "REACTIVITY").upper().split(":")[0] == "REACTIVITY":
                     where = f"{document.label}, id {name!r}, row {number}"
-                    rows.append((where, notes | {"row": number, "values": data.values}))
-            header = list(dict.fromkeys(key for _, row in rows for key in row))
+                    rows.append(Row(where, notes | {"row": number, "values": data.values}))
             with located(f"{document.label}, id {name!r}"):
                 _check_letters(text, construct)
             if len(constructs) == 1 and (document.file.contained or not name):
                 name = document.file.path.stem
-            rows = selected(header, rows, document.label, document.options)
-            profiles = [_profile(construct, dict(row), name, where) for where, row in rows]
-            number_repeats(profiles, [row["row"] for _, row in rows])
+            rows = Table(rows, document.options).selected(document.label).rows if rows else []
+            profiles = [_profile(construct, dict(row.cells), name, row.where) for row in rows]
+            number_repeats(profiles, [row.cells["row"] for row in rows])
             yield from profiles
 
 

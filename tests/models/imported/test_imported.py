@@ -64,17 +64,15 @@ def test_a_folder_or_a_glob_stands_for_its_files_and_their_names_and_none_is_par
     assert all(len(set(column)) == 3 for column in zip(*seen, strict=True))
 
 
-def test_embeddings_kept_outside_their_file_are_in_the_fingerprint():
+def test_embeddings_that_the_fingerprint_would_miss_are_not_read():
     layout = h5py.VirtualLayout((5, 2), "f4")
     layout[:] = h5py.VirtualSource("shard.h5", "a", (5, 2))
     with h5py.File("all.h5", "w") as joined:
         joined.create_virtual_dataset("a", layout)
-    seen = set()
-    for value in (1, 2):
-        with h5py.File("shard.h5", "w") as shard:
-            shard["a"] = np.full((5, 2), value, "f4")
-        seen.add(Embeddings(kind="embeddings", path="all.h5").fingerprint())
-    assert len(seen) == 2
+    np.save(write("folder/.a.npy", ""), np.ones((5, 2)))
+    for path, name, message in (("all.h5", "a", "'a' lie in another file"), ("folder", ".a", "no embedding for 1")):
+        with pytest.raises(UserError, match=message):
+            Embeddings(kind="embeddings", path=path).inspect([Query(name, "GAAAC")])
 
 
 def test_one_file_has_a_limit_and_a_large_stray_is_passed_over(monkeypatch):

@@ -7,21 +7,19 @@ from itertools import islice
 from typing import Any
 
 from bench.errors import UserError, located
-from bench.reading.file import Document
-from bench.reading.formats.tabular.cells import holds_numbers, holds_sequence, holds_structure, is_pair_list, text_of
-from bench.reading.formats.tabular.columns import (
-    KEY,
-    USUAL_NAMES,
-    NoSuchTable,
-    Row,
-    columns_for,
-    distinct_names,
+from bench.reading.file import Document, Unsuitable
+from bench.reading.formats.cells import (
     has_a_stem,
-    suggests_structure,
+    holds_numbers,
+    holds_sequence,
+    holds_structure,
+    is_pair_list,
+    text_of,
 )
 from bench.reading.options import ReadOptions
 from bench.reading.record import place
 from bench.reading.repeats import once_each
+from bench.reading.tables.table import KEY, USUAL_NAMES, Row, columns_for, distinct_names, suggests_structure
 
 _START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\[\s*")')
 _MOST_COLUMNS = 100
@@ -36,18 +34,16 @@ def recognise(document: Document) -> bool:
     return is_list or (is_named_so and '":' in opening) or bool(_START.match(opening))
 
 
-def table(document: Document) -> tuple[list[str], list[Row]]:
-    rows: list[Row] = []
+def rows(document: Document) -> Iterator[Row]:
     for line, value in _values(document.text, document.label):
         start = place(document.label, line)
         with located(start):
             found = _rows(value, document.options)
-        for number, row in enumerate(found, 1):
-            where = start if row is value else f"{start if line > 1 else document.label}, row {number}"
-            if not isinstance(row, dict):
-                raise NoSuchTable(f"{where}: expected a JSON object")
-            rows.append((where, row))
-    return list(dict.fromkeys(key for _, row in rows for key in row)), rows
+        for number, cells in enumerate(found, 1):
+            where = start if cells is value else f"{start if line > 1 else document.label}, row {number}"
+            if not isinstance(cells, dict):
+                raise Unsuitable(f"{where}: expected a JSON object")
+            yield Row(where, cells)
 
 
 def _values(text: str, file: str) -> Iterator[tuple[int, Any]]:
@@ -77,8 +73,8 @@ def _rows(value: Any, options: ReadOptions) -> list[Any]:
     if isinstance(value.get("columns"), list) and _are_all(list, value.get("data")):  # a data frame, split
         index = value.get("index") if isinstance(value.get("index"), list) else None
         header = distinct_names(list(map(str, value["columns"])), options)
-        rows = [dict(zip(header, cells, strict=False)) for cells in value["data"]]
-        return [{"": label, **row} for label, row in zip(index, rows, strict=False)] if index else rows
+        found = [dict(zip(header, cells, strict=False)) for cells in value["data"]]
+        return [{"": label, **row} for label, row in zip(index, found, strict=False)] if index else found
     return _rows_of_object(value, options)
 
 
@@ -99,7 +95,7 @@ def _rows_of_object(value: dict[str, Any], options: ReadOptions) -> list[Any]:
     tables = [cell for cell in cells if _are_all(dict, cell)] or [cell for cell in cells if isinstance(cell, dict)]
     is_wrapper = len(tables) == 1 and not columns_for("sequence", list(value), options)
     if is_wrapper and len(holders := [key for key, cell in value.items() if has_a_stem(cell)]) > 1:
-        raise NoSuchTable(f"it holds structures under both {holders[0]!r} and {holders[1]!r}; keep only one of them")
+        raise Unsuitable(f"it holds structures under both {holders[0]!r} and {holders[1]!r}; keep only one of them")
     return _rows(tables[0], options) if is_wrapper else [value]
 
 

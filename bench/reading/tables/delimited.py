@@ -5,23 +5,16 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, repeat
 from typing import Any
 
 from bench.errors import UserError, located
 from bench.reading.file import Document
-from bench.reading.formats.dot_bracket.lines import classify
-from bench.reading.formats.tabular.cells import holds_sequence, holds_structure, text_of
-from bench.reading.formats.tabular.columns import (
-    FAULT,
-    USUAL_NAMES,
-    Row,
-    columns_for,
-    distinct_names,
-    plain,
-    wanted_names,
-)
-from bench.reading.options import FORMAT_OF, Field, ReadOptions
+from bench.reading.formats.cells import holds_sequence, holds_structure, text_of
+from bench.reading.formats.lines import classify
+from bench.reading.options import Field, ReadOptions
 from bench.reading.record import place
+from bench.reading.tables.table import USUAL_NAMES, Row, columns_for, distinct_names, plain, wanted_names
 
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 30
@@ -39,6 +32,11 @@ class Layout:
 
 def _first_lines(text: str) -> list[str]:
     return text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
+
+
+def find_layout(text: str, options: ReadOptions, *needed: Field) -> Layout | None:
+    by_names = (layout_by_names(text, options, field) for field in needed)
+    return next(filter(None, by_names), None) or layout_by_cells(text, needed[0])
 
 
 def layout_by_names(text: str, options: ReadOptions, needed: Field = "structure") -> Layout | None:
@@ -92,7 +90,7 @@ def _is_table_row(cells: list[str], above: list[str]) -> bool:
 def has_header(document: Document) -> bool:
     """Below a sequence and its structure, a table is only more of a program's output."""
     text = document.lines_to_judge
-    is_named_otherwise = FORMAT_OF.get(document.file.extension[1:], "csv") not in ("csv", "json")
+    is_named_otherwise = document.file.named_format not in (None, "csv", "json")
     if is_named_otherwise or not (layout := layout_by_names(text, document.options)):
         return False
     *above, header = _first_lines(text)[: layout.skipped + 1]
@@ -106,27 +104,24 @@ def _reader(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def table(
-    lines: Iterable[str], layout: Layout, document: Document, *, with_faults: bool = False
-) -> tuple[list[str], Iterator[Row]]:
-    """The header and the rows, from the lines that follow those skipped. `with_faults` marks a bad row and goes on."""
-    numbered = _numbered_cells(lines, layout, document.label)
+def rows(document: Document, *needed: Field) -> Iterator[Row]:
+    """Of the table whose header names one of these columns, or else whose cells look like the first."""
+    text = document.text
+    likeliest = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
+    return rows_in(io.StringIO(text), find_layout(text, document.options, *needed) or Layout(0, likeliest), document)
+
+
+def rows_in(lines: Iterable[str], layout: Layout, document: Document) -> Iterator[Row]:
+    numbered = _numbered_cells(islice(lines, layout.skipped, None), layout, document.label)
     written = layout.header or next(numbered, ("", []))[1]
     with located(document.label):
         header = distinct_names(written, document.options)
-
-    def rows() -> Iterator[Row]:
-        for where, cells in numbered:
-            if cells == written or (cells[0].startswith("#") and not any(cells[1:])):
-                continue
-            row = dict(zip(header, cells, strict=False))
-            if any(cells[len(header) :]):
-                row[FAULT] = f"{len(cells)} cells under {len(header)} columns; is a pair list unquoted?"
-                if not with_faults:
-                    raise UserError(f"{where}: {row[FAULT]}")
-            yield where, row
-
-    return header, rows()
+    for where, cells in numbered:
+        if cells == written or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        is_too_wide = any(cells[len(header) :])
+        fault = f"{len(cells)} cells under {len(header)} columns; is a pair list unquoted?" if is_too_wide else ""
+        yield Row(where, dict(zip(header, chain(cells, repeat("")), strict=False)), fault)
 
 
 def _numbered_cells(lines: Iterable[str], layout: Layout, file: str) -> Iterator[tuple[str, list[str]]]:
@@ -149,13 +144,3 @@ def _numbered_cells(lines: Iterable[str], layout: Layout, file: str) -> Iterator
 def _swallows_rows(cells: list[str], delimiter: str) -> bool:
     inner = (line.split(delimiter) for cell in cells for line in cell.split("\n")[1:])
     return any(len(row) > 1 and any(holds_sequence(cell) or holds_structure(cell) for cell in row) for row in inner)
-
-
-def read_table(document: Document, *needed: Field, with_faults: bool = False) -> tuple[list[str], list[Row]]:
-    """The table whose header names one of these columns, or else whose cells look like the first."""
-    text, options = document.text, document.options
-    likeliest = max(_DELIMITERS, key=text.lstrip().partition("\n")[0].count)
-    by_names = next(filter(None, (layout_by_names(text, options, field) for field in needed)), None)
-    layout = by_names or layout_by_cells(text, needed[0]) or Layout(0, likeliest)
-    header, rows = table(io.StringIO(text.split("\n", layout.skipped)[-1]), layout, document, with_faults=with_faults)
-    return header, list(rows)

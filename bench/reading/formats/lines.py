@@ -1,11 +1,13 @@
 """Sorting the lines of a dot-bracket file into titles, sequences, structures and commentary."""
 
 import re
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Literal, NamedTuple
 
-from bench.reading.formats.tabular.cells import holds_structure, is_brackets, is_pair_list
+from bench.reading.formats.cells import holds_structure, is_brackets, is_pair_list
+from bench.reading.record import Record
 from bench.structure.residues import is_mostly_bases, is_sequence
 
 Kind = Literal["title", "sequence", "structure", "pairs", "commentary"]
@@ -18,6 +20,14 @@ _LEADING_ENERGY = re.compile(r"([-+]?\d+\.\d+)\s+")
 _BRACKETED_NUMBER = re.compile(r"\s[(\[{]\s*[-+−]?\d|[(\[{]\s*[-+−]?\d+[.,]\d")
 _WORD = re.compile(r"[^\s=:,;#\"']+")
 _SHORTEST_AMONG_WORDS = 10  # anything shorter that words follow is itself a word
+_NUMBER = r"[-+−]?\d+(?:[.,]\d+)?"
+_ENERGY = re.compile(
+    r"(?<!\S)(?:ENERGY|SCORE|dG)\s*=\s*(?P<labelled>\S+)\s*(?:\[initially[^]]*\]|kcal/mol)?"
+    rf"|(?<!\S)(?:#\d+:\s*)?(?P<with_unit>{_NUMBER})\s*kcal/mol",
+    re.IGNORECASE,
+)
+_LEADING_NUMBER = re.compile(rf"[(\[{{]?\s*({_NUMBER})")
+_RANK = re.compile(r"(?:#|\b(?:structure|subopt\w*|rank)[\s_#]*)\d+", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -102,3 +112,31 @@ def _is_plausible(line: Line) -> bool:
     if line.label and "seq" not in line.label.lower():
         return False
     return len(line.fields) == 1 or is_mostly_bases(line.text)
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str = ""  # less its energy
+    energy: float | None = None
+
+    @classmethod
+    def of(cls, line: str) -> "Title":
+        if not (found := _ENERGY.search(line)):
+            return cls(line.strip())
+        return cls(_ENERGY.sub("", line).strip(), as_number(found["labelled"] or found["with_unit"]))
+
+
+def as_number(text: str) -> float | None:
+    """The number that the text starts with, in brackets or not."""
+    found = _LEADING_NUMBER.match(text)
+    return float(found[1].replace("−", "-").replace(",", ".")) if found else None
+
+
+def as_alternatives(records: Iterable[Record], *, only_with_energies: bool = False) -> Iterator[Record]:
+    """Consecutive structures of one sequence, under titles that differ only in energy or rank, are of one RNA."""
+    for _, group in groupby(records, lambda record: (_RANK.sub("", record.title), record.sequence)):
+        run = list(group)
+        if not only_with_energies or any(record.energy is not None and not record.label for record in run):
+            for record in run:
+                record.id, record.where = run[0].id, run[0].where
+        yield from run

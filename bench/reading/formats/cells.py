@@ -6,9 +6,13 @@ import numpy as np
 
 from bench.errors import UserError, located
 from bench.reading.options import ReadOptions
-from bench.reading.record import Record, bracket_record
+from bench.reading.record import Record
+from bench.structure.dotbracket import from_brackets
 from bench.structure.pairs import Pairs, as_pairs, from_partners
-from bench.structure.residues import is_mostly_bases, ungapped, without_breaks
+from bench.structure.residues import BREAKS, clean_sequence, is_clean, is_mostly_bases, ungapped, without_breaks
+
+# What is not a dot: WUSS's kinds of loop, residues missing from a 3D model, and RNAfold's G-quadruplexes.
+UNPAIRED = ".,:_-~+"
 
 _SYMBOLS = r".()\[\]{}<>,:_~&+;?|-"
 _USUAL_BRACKETS = re.compile(rf"(?=.*[.()\[\]{{}}<>?:])[A-Fa-fx{_SYMBOLS}]+")
@@ -29,6 +33,8 @@ _NUMBER = re.compile(
 _WITH_ENERGY = re.compile(rf"([A-Za-z{_SYMBOLS}]*[.()]{{3}}[A-Za-z{_SYMBOLS}]*)\s+[(\[]?\s*([-+]?\d+\.\d+)\s*[)\]]?")
 _LETTER_LIST = re.compile(r"\[\s*(?:['\"].['\"][\s,]*)+\]")
 _TRUTH = re.compile(r"true|truth|gt|ref|reference|target|native|labels?|known|gold|actual|experimental")
+_STEM = re.compile(r"\(\([.()\[\]]*\.\.\)")
+_TWO_NUMBERS = re.compile(r"[\[(](\d{1,6}), ?(\d{1,6})[\])]")
 _PARTNERS = re.compile(r"[\[(\s]*(?:-?\d{1,9}\b[\s,;]*){3,}+[\])\s,]*")
 
 
@@ -70,6 +76,15 @@ def holds_structure(text: str) -> bool:
     return len(text) >= 3 and is_brackets(text) and not re.search(r"\s", text)
 
 
+def has_a_stem(cell: object) -> bool:
+    """Whether stacked pairs, as brackets or positions, stand anywhere in a cell, which may then be a structure."""
+    text = str(cell)
+    if _STEM.search(text):
+        return True
+    pairs = {(int(i), int(j)) for i, j in _TWO_NUMBERS.findall(text)}
+    return any((i + 1, j - 1) in pairs for i, j in pairs)
+
+
 def holds_numbers(text: str) -> bool:
     """A flat list of numbers, of which some may be missing."""
     words = re.split(r"[\s,;]+", text[:200])
@@ -106,6 +121,31 @@ def cell_record(name: str, sequence: str, cell: object, where: str, options: Rea
     if "." in text and (drawn := _WITH_ENERGY.fullmatch(text)):
         return bracket_record(name, sequence, drawn[1], where)
     return listed_record(name, sequence, text, where, options)
+
+
+def bracket_record(name: str, sequence: str, structure: str, where: str) -> Record:
+    with located(where):
+        if len(structure) == len(sequence) and is_clean(sequence):  # nearly every record
+            return Record(name, sequence, from_brackets(structure, UNPAIRED), len(sequence), where, bool(name))
+        bases = clean_sequence(sequence)
+        structure = _without_breaks(structure, sequence)
+        columns = without_breaks(sequence)
+        if len(structure) == len(columns):
+            bases, pairs = ungapped(columns, from_brackets(structure, UNPAIRED))
+        elif len(structure) == len(bases) or not sequence:  # gaps in the sequence alone, or no sequence
+            pairs = from_brackets(structure, UNPAIRED)
+        else:
+            raise UserError(f"the structure's length is {len(structure)} but the sequence's is {len(columns)}")
+    return Record(name, bases or None, pairs, len(bases or structure), where, bool(name))
+
+
+def _without_breaks(structure: str, sequence: str) -> str:
+    """Where the sequence marks its strand breaks too, it says which they are: a + may also be a quadruplex."""
+    if len(structure) != len(sequence):
+        return structure.replace("&", "").replace(";", "")
+    if sequence.isalpha():
+        return structure
+    return "".join(symbol for symbol, base in zip(structure, sequence, strict=True) if base not in BREAKS)
 
 
 def listed_record(name: str, sequence: str, text: str, where: str, options: ReadOptions) -> Record:

@@ -1,1 +1,0 @@
-"""Dot-bracket files, as databases and folding programs write them."""

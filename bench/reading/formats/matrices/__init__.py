@@ -1,1 +1,0 @@
-"""Pair probabilities, as arrays or as text."""

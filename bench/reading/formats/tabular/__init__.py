@@ -1,1 +1,0 @@
-"""Tables: CSV, TSV, JSON and Parquet."""
