@@ -201,7 +201,7 @@ def _shown_length(truth: Record, predicted: Record | None, options: PredictionOp
     if isinstance(shown, Matrix):
         if options.padded:
             raise UserError(f"{truth.where}: padded needs each RNA's length, so give brackets or the sequence")
-        shown.length = np.shape(shown.load())[-1] - sum(options.trim)
+        shown.length = as_array(shown.load()).shape[-1] - sum(options.trim)
     elif not shown.length:
         return max(truth.reach, shown.reach)
     if shown.length < truth.reach:

@@ -163,7 +163,7 @@ def test_so_does_every_way_in_for_the_truth(data, monkeypatch, tmp_path):
     ways = {
         "a file": lambda: "repo/true.csv",
         "a frame": lambda: table,
-        "the hub": lambda: bench.load_task("mine").test,
+        "the hub": lambda: bench.load_task("mine").folds[0].test,
     }
     for way, truth in ways.items():
         try:

@@ -62,7 +62,7 @@ def answer_from(value: Any, query: Query, options: MatrixOptions, where: str) ->
     given = None if has_fields and not hasattr(value, "pairs") else value
     structure = Value(query.id, query.sequence, where=where, value=given).structure(options)
     if isinstance(structure, Matrix):
-        structure, matrix = None, structure.load()
+        matrix, structure = structure.load(), None
     if matrix is None and paired is None and reactivity is None:
         if structure is None:
             return NoPrediction("the model gave none")

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
@@ -103,7 +104,7 @@ def _in_npz(file: File) -> dict[str, Stored]:
     archive = open_zip(file)
     members = once_each((member.filename, member.CRC) for member in archive.infolist())
     # Reopening a file of thousands of arrays is slow, and keeping thousands of files open is not allowed.
-    reopen = partial(open_zip, file) if len(members) < 100 else lambda: archive
+    reopen: Callable[[], ZipFile] = partial(open_zip, file) if len(members) < 100 else lambda: archive
     stored = {name.removesuffix(".npy"): _in_npy(partial(lambda name: reopen().open(name), name)) for name in members}
     if members.keys() >= _SPARSE_PARTS:
         return {"": Stored(tuple(stored["shape"].load().tolist()), partial(_load_sparse, file))}
