@@ -1,9 +1,13 @@
 """The processor time that a sweep's two passes spend outside the encoder, here and in a checkout of 7376697.
 
     python benchmarks/passes_speed.py OLD_CHECKOUT [RNAS [LAYERS]]
+    python benchmarks/passes_speed.py --host-only [RNAS [LAYERS]]
 
 The encoder has RiNALMo giga's width, and returns at once. The RNAs take a GPU's path: sorted, padded and batched.
 "On the device" is the arithmetic on whole vectors, which a GPU takes over; at 7376697 the host did all of it.
+
+That arithmetic takes a CPU minutes at the default size. --host-only makes the encoder 32 wide, which leaves the host
+the same work, and counts the little arithmetic that remains as the host's too. So it gives an upper bound.
 """
 
 import os
@@ -26,7 +30,7 @@ from bench.models.encoders.loading import Loader
 from bench.models.registry import make_models
 from bench.structure import Query
 
-WIDTH = 1280
+WIDTH = 32 if "--host-only" in sys.argv else 1280
 NOISE = torch.randn(20_000, WIDTH, generator=torch.Generator().manual_seed(0))
 
 
@@ -52,8 +56,8 @@ def timed(owner, name, seconds):
     setattr(owner, name, timing)
 
 
-def measure(count: int, layers: int) -> None:
-    """Prints the seconds in all, on the device, and in the one eigendecomposition of each layer."""
+def measure(count: int, layers: int) -> tuple[float, float, float]:
+    """The seconds in all, on the device, and in the one eigendecomposition of each layer."""
     dice = np.random.RandomState(0)
     rnas = [Query(str(n), "".join(dice.choice(list("ACGU"), dice.randint(30, 183)))) for n in range(count)]
     train, shape = rnas[: count * 6 // 7], {"model_type": "rinalmo", "num_hidden_layers": layers - 1}
@@ -78,7 +82,7 @@ def measure(count: int, layers: int) -> None:
     else:
         passes = import_module("bench.probe.sweep").SharedPasses
         passes(model, train, partial(ArrayCache, "layers"), Context()).features(rnas, Context())
-    print(time.process_time() - start, sum(on_device), sum(once))
+    return time.process_time() - start, sum(on_device), sum(once)
 
 
 class Gathered:
@@ -94,10 +98,14 @@ class Gathered:
 
 def main() -> None:
     count, layers = map(int, [*sys.argv[2:], *("2100", "34")[len(sys.argv[2:]) :]])
+    torch.set_num_threads(1)
+    threadpool_limits(1)
     if sys.argv[1] == "--here":
-        torch.set_num_threads(1)
-        with threadpool_limits(1):
-            return measure(count, layers)
+        return print(*measure(count, layers))
+    if sys.argv[1] == "--host-only":
+        with tempfile.TemporaryDirectory() as os.environ["BENCH_CACHE_DIR"]:
+            total, device, _ = measure(count, layers)
+        return print(f"{count:,} RNAs, {layers} layers: {total - device:.1f} s on the host, {total:.1f} s at most")
     on_host = []
     for label, checkout in ("7376697", Path(sys.argv[1])), ("this checkout", Path(__file__).parents[1]):
         with tempfile.TemporaryDirectory() as cache:

@@ -1,6 +1,6 @@
 """Peak memory of reducing 1,280-wide embeddings of all of TR0, against their size.
 
-python benchmarks/reduction_memory.py [DATA_DIR]
+python benchmarks/reduction_memory.py [DATA_DIR [RNAS]]
 """
 
 import resource
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.datasets import bprna
+from bench.data.datasets import load_dataset
 from bench.data.sources import Sources
 from bench.models.base import Context, Model
 from bench.probe.fitting import prepare_probe
@@ -26,8 +26,9 @@ class Noise(Model):
 
 
 def main() -> None:
-    dataset = bprna(Sources(Path(sys.argv[1]) if sys.argv[1:] else None))
+    dataset = load_dataset("bprna", Sources(Path(sys.argv[1]) if sys.argv[1:] else None))
     train = [rna for rna in dataset.rnas if dataset.splits[rna.id] == "train"]
+    train = train[: int(sys.argv[2])] if sys.argv[2:] else train
     lengths, inputs = [len(rna.sequence) for rna in train], {"protocol": "1", "revision": "", "training RNAs": ""}
     features = prepare_probe(Noise(kind="noise"), train, [], [], inputs, Context())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

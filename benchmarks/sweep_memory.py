@@ -1,12 +1,13 @@
 """The memory and disk of a sweep over all 34 layers of RiNALMo giga's architecture, with random weights.
 
-    python benchmarks/sweep_memory.py
+    python benchmarks/sweep_memory.py [LAYERS]
 
 The RNAs fill one block of the first pass. More RNAs take more blocks, one after another, and no more memory.
 """
 
 import os
 import resource
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,7 +20,7 @@ from bench.models.registry import make_models
 from bench.probe.passes import BLOCK_ROWS, Passes
 from bench.structure import Query
 
-GIGA = {"model_type": "rinalmo", "num_hidden_layers": 33, "hidden_size": 1280}
+GIGA = {"model_type": "rinalmo", "num_hidden_layers": int(sys.argv[1]) - 1 if sys.argv[1:] else 33, "hidden_size": 1280}
 LENGTH = 128
 
 

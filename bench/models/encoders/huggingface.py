@@ -194,6 +194,10 @@ class HuggingFaceLayers(HuggingFace, Layered):
             encoder.pad_if_harmless(speller.tokenizer.pad_token_id, *(self._tokens(speller, end) for end in ends))
         return encoder.stream(self._tokenised(speller, queries), context.threads)
 
+    def _tokens(self, speller: Speller, query: Query) -> Tokens:
+        """Once for both passes: a tokenizer in Python takes a millisecond an RNA, which a GPU would wait for."""
+        return self._once(("tokens", query.sequence), partial(super()._tokens, speller, query))
+
 
 class HuggingFaceMap(HuggingFace, Mapped):
     scores: bool = True

@@ -39,6 +39,7 @@ class Speller:
 
     def __init__(self, tokenizer: Any, conventions: InputConventions) -> None:
         self.tokenizer, self.conventions, self.separator = tokenizer, conventions, conventions.separator
+        self.letters = cache(lambda id: tokenizer.convert_ids_to_tokens(id).removeprefix("##").lstrip(WORD_STARTS))
         # Six bases are enough for a codon or a 6-mer.
         self.lacks = cache(lambda code: tokenizer.unk_token_id in self._encode(code * 6)["input_ids"])
 
@@ -76,8 +77,8 @@ class Speller:
     def _token_of_each_base(self, sequence: str, encoded: Any, ordinary: list[int]) -> tuple[list[int], int]:
         """And the number of unknown tokens. Tokens may hold several bases, but must not overlap or lose any."""
         ids, stride = encoded["input_ids"], len(self.separator) + 1
-        texts = [text.removeprefix("##").lstrip(WORD_STARTS) for text in self.tokenizer.convert_ids_to_tokens(ids)]
-        spelled = {position: texts[position] for position in ordinary if texts[position]}  # a lone mark is no base
+        # A lone mark for the start of a word is no base.
+        spelled = {position: letters for position in ordinary if (letters := self.letters(ids[position]))}
         unknown_id = self.tokenizer.unk_token_id
         unknown = {position for position in spelled if ids[position] == unknown_id}
         if spans := encoded.get("offset_mapping"):
