@@ -4,10 +4,12 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from torch.optim.adamw import adamw
 
 from bench.errors import UserError
 from bench.models.base import Context, Fit
@@ -17,6 +19,8 @@ from bench.probe.settings import ProbeSettings
 from bench.structure import Floats
 
 Value = TypeVar("Value")
+
+_ADAMWS_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
 
 
 def _longest_first(
@@ -40,7 +44,9 @@ def train_head(
     if not train or not validation:
         raise UserError("the probe needs training and validation RNAs from 5 nt up to the model's max_length")
     weights = torch.from_numpy(initial_weights(context.seed))
-    optimiser = torch.optim.AdamW([weights], lr=settings.learning_rate, weight_decay=settings.weight_decay)
+    # torch.optim.AdamW's own step. The class itself would import the compiler, which takes longer than a small probe.
+    state = [torch.zeros_like(weights)], [torch.zeros_like(weights)], [], [torch.tensor(0.0)]
+    step = partial(adamw, lr=settings.learning_rate, weight_decay=settings.weight_decay, **_ADAMWS_DEFAULTS)
     backend.load(weights.numpy())
     train_losses: list[float] = []
     validation_losses: list[float] = []
@@ -52,8 +58,7 @@ def train_head(
             for first in range(0, len(order), settings.batch_size):
                 batch = [train[index] for index in order[first : first + settings.batch_size]]
                 losses, gradients = zip(*_longest_first(pool, backend.loss_and_gradient, batch), strict=True)
-                weights.grad = torch.from_numpy(np.sum(gradients, axis=0) / _candidates(batch))
-                optimiser.step()
+                step([weights], [torch.from_numpy(np.sum(gradients, axis=0) / _candidates(batch))], *state)
                 backend.load(weights.numpy())
                 total += sum(losses)
             loss = sum(_longest_first(pool, backend.loss, validation)) / _candidates(validation)
