@@ -48,10 +48,6 @@ class Privacy:
                     )
             self.tasks, self.models = _stated(tasks, "tasks"), _stated(tables.models, "models")
 
-    @classmethod
-    def read(cls, store: Store, config: Path | None) -> "Privacy":  # MOVED
-        return cls(store, config)
-
     def check_consent(self) -> None:
         """Refuse while the user has not said, for each task on their own data, whether its RNAs may be seen."""
         silent = {

@@ -205,14 +205,14 @@ def test_a_map_alone_is_set_against_chance_and_not_against_the_floors_f1(stored)
     chance = np.mean([10 / ((len(rna.sequence) - 4) * (len(rna.sequence) - 3) / 2) for rna in RNAS])
     times = its_map.metric("bp_average_precision").value / chance
     assert [column.key for column in table.columns] == ["model", "dependency"]
-    assert table.cells[0][1].details == [f"{times:.0f} times the rate by chance"]
+    assert table.cells[0][1].details == [f"{times:.0f} × chance"]
 
 
 def test_a_single_language_model_is_spoken_of_as_one():
     write_table("mine.csv", RNAS)
     task = '[tasks.mine]\ndata = "mine.csv"\nsplit = "kfold"\nfolds = 2\n'
     run_config(task + imported("plain", lambda _: 4) + imported("poor", lambda _: 3, 'one_hot_control = "plain"'))
-    assert "The language model does not beat the bare sequence" in words(build_site().read_text())
+    assert "The language model does not beat the bare sequence where" in words(build_site().read_text())
 
 
 def test_checkpoints_are_plotted_by_step_with_the_floor_and_the_twin(stored, tmp_path):

@@ -20,6 +20,8 @@ from bench.tables.axis import Axis
 from bench.wording import training
 from bench.wording.numbers import counted, listing, number, signed
 
+_HAVE: dict[Relatives, str] = {"seen": "relatives", "unseen": "no relatives"}
+
 
 class Gain(NamedTuple):
     """A model minus its control."""
@@ -107,17 +109,19 @@ def _on_every_task(gains: list[Gain], side: Relatives) -> tuple[list[Result], in
 def _tally(gains: list[Gain], control: str) -> str:
     """How many models beat their control on seen families, and how many on unseen ones."""
     clauses: list[str] = []
-    sides: dict[Relatives, str] = {"seen": "relatives", "unseen": "no relatives"}
     alone = len({gain.result.model.table for gain in gains}) == 1
-    for side, have in sides.items():
+    for side, have in _HAVE.items():
         winners, ran = _on_every_task(gains, side)
-        if ran and clauses:
-            who = ("it does" if winners else "it does not") if alone else f"{len(winners) or 'none'} of {ran}"
-            clauses.append(f"and {who} on every task where they have none")
+        where = "where they have none" if clauses else f"where the test RNAs have {have} in training"
+        if ran and alone:
+            sometimes = any(is_ahead(gain.test) for gain in gains if relatives(gain.board) == side)
+            beats = "beats" if winners else "sometimes beats" if sometimes else "does not beat"
+            clauses.append(f"and {beats} it {where}" if clauses else f"The language model {beats} {control} {where}")
+        elif ran and clauses:
+            clauses.append(f"and {len(winners) or 'none'} of {ran} on every task {where}")
         elif ran:
-            who = "The language model" if alone else f"{len(winners) or 'None'} of {counted(ran, 'language model')}"
-            beat = "beat" if winners[1:] else "does not beat" if alone and not winners else "beats"
-            clauses.append(f"{who} {beat} {control} on every task where the test RNAs have {have} in training")
+            count = f"{len(winners) or 'None'} of {counted(ran, 'language model')}"
+            clauses.append(f"{count} {'beat' if winners[1:] else 'beats'} {control} on every task {where}")
     return ", ".join(clauses) + "." if clauses else ""
 
 

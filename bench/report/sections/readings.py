@@ -23,7 +23,7 @@ _SCORES = {
     "twin": Column("untrained", "Untrained map", "score", subheading=_AP),
 }
 _ONLY_THE_MAP = (
-    "So the model has learned pairing that a small probe does not draw from its vectors, and a low probe score is no "
+    "So the model has learned pairing that a small probe may not draw from its vectors, and a low probe score is no "
     "proof that it knows none."
 )
 _ONLY_THE_PROBE = "So its vectors help a trained network, though its own predictions do not link the bases of a pair."
@@ -73,18 +73,19 @@ def _row(board: Board, found: dict[str, Result]) -> dict[str, Any]:
             row[_SCORES[reading].key] = board.score(result, board.ranked_by(result, board.headline))
     if row.get("dependency") is None:
         return row
-    times = row["dependency"] / (row.get("untrained") or _chance(board))
-    row["rate"] = f"{rough(times)} times {'the untrained rate' if row.get('untrained') else 'the rate by chance'}"
+    row["rate"] = f"{rough(row['dependency'] / _chance(board))} × chance"  # one yardstick for the whole column
     if not (floor and probe):
         return row
+    times = row["dependency"] / (row.get("untrained") or _chance(board))
+    rate = f"{rough(times)} times {'the untrained rate' if row.get('untrained') else 'the rate by chance'}"
     (test,) = board.compare_pairs([(probe, floor)], board.headline)
     if (above := is_ahead(test)) != (times >= TIMES_CHANCE):
-        place = "above" if above else "below" if test.significant else "level with"
+        place = "above" if above else "below" if test.significant else "within chance of"
         scores = f"{number(row['probe'])} against {number(row['floor'])}"
         row["meaning"] = _ONLY_THE_PROBE if above else _ONLY_THE_MAP
         row["disagreement"] = (
             f"On “{board.label}” the probe puts {probe.model.label} {place} the floor ({scores}), while its dependency "
-            f"map finds pairs at {'only ' * above}{row['rate']}."
+            f"map finds pairs at {'only ' * above}{rate}."
         )
     return row
 
