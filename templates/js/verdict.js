@@ -7,7 +7,7 @@
   const gap = ({ mean, low, high }) => number(mean, "+") + (low === null ? "" : ` [${number(low)}, ${number(high)}]`);
   const pClause = (p) => (p < 0.001 ? "p < 0.001" : `p = ${number(p)}`);
 
-  // `task` and `models` are as sections/paired_tests.py writes them, and `rnas` the positions of those that are kept.
+  // `task` and `models` are as pages/comparison.py writes them, and `rnas` the positions of those that are kept.
   bench.verdict = (task, models, rnas, { scoring, unit, standings, titles }) => {
     const letters = ["A", "B"];
     const say = (key, values = {}) => task.sentences[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
