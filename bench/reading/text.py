@@ -3,12 +3,12 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import IO
-
-from bs4.dammit import UnicodeDammit
+from typing import IO, Any
 
 
-def _decoded(data: bytes) -> UnicodeDammit:
+def _decoded(data: bytes) -> Any:
+    from bs4.dammit import UnicodeDammit  # slow to import, and many commands read no text
+
     return UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"])
 
 

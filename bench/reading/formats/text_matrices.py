@@ -168,8 +168,8 @@ def _section(title: str, rows: list[_Row], base: int) -> Iterator[tuple[str, Giv
     is_square = len(rows) > _WIDEST_LIST and len(rows[-1][1]) == len(rows)  # whose last column may be all NaN
     if not is_square and not any(cells[-1] for _, cells in rows):  # a delimiter ends each row
         rows = [(number, cells[:-1]) for number, cells in rows]
-    header = [cell.lower() for cell in above[-1]] if above else []
     width = len(rows[-1][1]) if rows else 3
+    header = _header(above, rows, width)
     if not (width == 3 or {"i", "j"} <= set(header) or (4 <= width <= _WIDEST_LIST and _is_list(header, rows))):
         yield title, _grid(rows)
         return
@@ -180,6 +180,14 @@ def _section(title: str, rows: list[_Row], base: int) -> Iterator[tuple[str, Giv
             raise UserError(f"line {number} has {len(cells)} cells where the others have {width}")
         lists[title if names is None else cells[names]].append((number, [cells[column] for column in columns]))
     yield from ((name, _list(above, listed, base)) for name, listed in lists.items())
+
+
+def _header(above: list[list[str]], rows: list[_Row], width: int) -> list[str]:
+    """The last line of names. Where white space parts them, a data frame's index has none above it."""
+    names = next((cells for cells in reversed(above) if any(map(str.isalpha, "".join(cells)))), [])
+    header = [name.lower() for name in (names if any(names[width:]) else names[:width])]
+    has_index = len({cells[0] for _, cells in rows if cells[0].isdecimal()}) == len(rows)
+    return ["", *header] if has_index and len(header) == width - 1 > 2 else header
 
 
 def _is_list(header: list[str], rows: list[_Row]) -> bool:
@@ -203,8 +211,8 @@ def _text_columns(rows: list[_Row]) -> list[int]:
 def _roles(header: list[str], rows: list[_Row]) -> tuple[int | None, list[int]]:
     """The column of ids, if any, and those of i, j and the probability: by their names, or else by their cells."""
     columns = list(range(len(header)))
-    if len(columns) > 3 and any(header) and not header[0]:  # a data frame's index
-        del columns[0]
+    if len(columns) > 3 and any(header) and "" in header:  # a data frame's index
+        del columns[header.index("")]
     texts = _text_columns(rows)
     ids = [at for at in columns if re.search("id$|name$", header[at])]
     ids = ids or [at for at in texts if not re.search("nt|base", header[at])]
