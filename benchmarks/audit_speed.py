@@ -55,7 +55,7 @@ def audited(checkout: Path, folder: Path, arguments: list[str]) -> tuple[float, 
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         rows = list(csv.DictReader(Path(scratch, "rows.csv").read_text().splitlines()))
-    leaked = sum(row["leaked"] == "true" for row in rows)
+    leaked = sum(row["leaked"].lower() == "true" for row in rows)
     print(
         f"{checkout}: {seconds:.1f} s of processor time, {time.perf_counter() - started:.1f} s in all; {leaked} leaked"
     )

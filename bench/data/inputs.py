@@ -12,7 +12,7 @@ from bench.reading.alignments import read_alignments
 from bench.reading.file import File
 from bench.reading.matching import match
 from bench.reading.options import PredictionOptions, ReadOptions
-from bench.reading.reactivities.reader import read_profiles
+from bench.reading.reader import read_profiles
 from bench.reading.walking import walk
 from bench.structure import Floats
 from bench.structure.rna import Input, Query, fasta_id

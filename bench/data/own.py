@@ -19,10 +19,10 @@ from bench.errors import UserError, failing, located, unknown
 from bench.hashing import digest, digest_stream, slug
 from bench.reading.naming import split_name, without_repeats
 from bench.reading.options import ReadOptions
-from bench.reading.reactivities.reader import holds_reactivities, read_measured
-from bench.reading.reader import read
+from bench.reading.parsing import holds_reactivities
+from bench.reading.reader import read, read_measured
 from bench.reading.record import Record
-from bench.reading.walking import walk
+from bench.reading.walking import is_pipe, walk
 from bench.structure import Rna
 
 WORTH_REMEMBERING = 2000  # records
@@ -63,7 +63,7 @@ def read_records(path: Path, options: ReadOptions, invalid: list[Record] | None)
     """Large files of valid structures are parsed once: hashing their bytes again costs a small part of that."""
     if holds_reactivities(path, options):
         return read_measured(path, options, invalid)
-    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe can be read only once
+    if is_pipe(path):  # it can be read only once
         return read(path, options, left_out=invalid)
     contents = [(file.label, digest_stream(file.open)) for file in walk(path)]
     cache, key = ArrayCache("records"), digest([program_key(), options.model_dump_json(), contents])
