@@ -125,7 +125,7 @@ def one_name_each(rnas: Sequence[Rna]) -> list[Rna]:
         family, clan = _accessions().get(_plain(name), _plain(name)), clan_of_name(name)
         covered = clan in whole_clans and family not in _NOT_COVERED
         spellings[clan if covered else family].append(name)
-    renamed = {}
+    renamed: dict[str, str] = {}
     for names in spellings.values():
         first, *others = sorted(names, key=lambda name: (_plain(name) not in _CLANS, -sizes[name], name))
         renamed |= dict.fromkeys(others, first)

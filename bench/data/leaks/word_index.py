@@ -33,7 +33,7 @@ def words(sequence: str, shape: Shape) -> NDArray[np.uint16]:
     numbers = np.zeros(len(sequence), dtype=np.uint32)
     for offset in shape:
         numbers = 4 * numbers + bases[offset : offset + len(sequence)]
-    return np.minimum(numbers, 4 ** len(shape)).astype(np.uint16)
+    return numbers.clip(max=4 ** len(shape)).astype(np.uint16)
 
 
 class Voters:
