@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +19,7 @@ from bench.structure import Floats
 
 Value = TypeVar("Value")
 
-_ADAMWS_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+_ADAMWS_DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
 
 
 def _longest_first(
@@ -45,8 +44,9 @@ def train_head(
         raise UserError("the probe needs training and validation RNAs from 5 nt up to the model's max_length")
     weights = torch.from_numpy(initial_weights(context.seed))
     # torch.optim.AdamW's own step. The class itself would import the compiler, which takes longer than a small probe.
-    state = [torch.zeros_like(weights)], [torch.zeros_like(weights)], [], [torch.tensor(0.0)]
-    step = partial(adamw, lr=settings.learning_rate, weight_decay=settings.weight_decay, **_ADAMWS_DEFAULTS)
+    moments = {"exp_avgs": [torch.zeros_like(weights)], "exp_avg_sqs": [torch.zeros_like(weights)]}
+    rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
+    options: dict[str, Any] = {**_ADAMWS_DEFAULTS, **rates, **moments, "state_steps": [torch.tensor(0.0)]}
     backend.load(weights.numpy())
     train_losses: list[float] = []
     validation_losses: list[float] = []
@@ -58,7 +58,8 @@ def train_head(
             for first in range(0, len(order), settings.batch_size):
                 batch = [train[index] for index in order[first : first + settings.batch_size]]
                 losses, gradients = zip(*_longest_first(pool, backend.loss_and_gradient, batch), strict=True)
-                step([weights], [torch.from_numpy(np.sum(gradients, axis=0) / _candidates(batch))], *state)
+                gradient = torch.from_numpy(np.sum(gradients, axis=0) / _candidates(batch))
+                adamw([weights], [gradient], max_exp_avg_sqs=[], **options)
                 backend.load(weights.numpy())
                 total += sum(losses)
             loss = sum(_longest_first(pool, backend.loss, validation)) / _candidates(validation)
