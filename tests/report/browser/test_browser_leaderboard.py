@@ -170,8 +170,9 @@ def test_inputs_cost_and_crossing_pairs_are_on_the_board(visit, toy):
     board = page.locator("table.board:visible")
     expect(board.locator("tr.group").last).to_contain_text("given measured reactivities")
     assert [row_of(page, one).locator("td").first.inner_text() for one in models(page)] == ["1", "1"]
-    expect(board.locator("th[data-key]").nth(3)).to_have_attribute("data-key", "bp_f1_crossing")
-    expect(row_of(page, "rnafold")).to_contain_text("over 9 s at 1,000 nt")
+    expect(board.locator("th[data-key]").nth(4)).to_have_attribute("data-key", "bp_f1_crossing")
+    expect(row_of(page, "rnafold")).to_contain_text("0.1 s, 50 MB")
+    expect(page.locator(".table:visible").first).to_contain_text("stopped for RNAfold (over 9 s at 1,000 nt)")
     plain, helped = (result(one, "toy")["metrics"]["bp_f1"]["value"] for one in ("rnafold", "rnafold-shape"))
     expect(page.locator("#inputs-exact-rna")).to_contain_text(f"{helped - plain:+.3f}")
     assert helped > plain
