@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -25,6 +25,8 @@ NO_PICKLES = "pickles are never read, since they can run code; save each matrix 
 _PICKLED = f"it holds Python objects, and {NO_PICKLES}"
 _NPY, _HDF5 = b"\x93NUMPY", b"\x89HDF\r\n\x1a\n"
 _SPARSE_PARTS = {"format.npy", "shape.npy", "data.npy"}  # what scipy.sparse.save_npz writes
+# A file of so many arrays stays open. Reopening it for each is slow, but thousands of files cannot all stay open.
+_MANY = 100
 
 
 class Stored(NamedTuple):
@@ -103,8 +105,7 @@ def _in_npy(opened: Callable[[], AbstractContextManager[IO[bytes]]]) -> Stored:
 def _in_npz(file: File) -> dict[str, Stored]:
     archive = open_zip(file)
     members = once_each((member.filename, member.CRC) for member in archive.infolist())
-    # Reopening a file of thousands of arrays is slow, and keeping thousands of files open is not allowed.
-    reopen: Callable[[], ZipFile] = partial(open_zip, file) if len(members) < 100 else lambda: archive
+    reopen: Callable[[], ZipFile] = partial(open_zip, file) if len(members) < _MANY else lambda: archive
     stored = {name.removesuffix(".npy"): _in_npy(partial(lambda name: reopen().open(name), name)) for name in members}
     if members.keys() >= _SPARSE_PARTS:
         return {"": Stored(tuple(stored["shape"].load().tolist()), partial(_load_sparse, file))}
@@ -121,27 +122,20 @@ def _load_sparse(file: File) -> NDArray[Any]:
 def _in_hdf5(file: File) -> dict[str, Stored]:
     import h5py
 
-    @contextmanager
-    def opened() -> Iterator[Any]:
-        with (
-            file.opener() as stream,
-            h5py.File(file.content if isinstance(file.content, Path) else stream, "r") as root,
-        ):
-            yield root
+    def reopen() -> Any:  # it closes once nothing refers to it
+        return h5py.File(file.content if isinstance(file.content, Path) else io.BytesIO(file.data), "r")
 
-    def load(name: str) -> NDArray[Any]:
-        with opened() as root:
-            return np.asarray(root[name])
+    def load(name: str, kept_open: Any) -> NDArray[Any]:
+        return np.asarray((kept_open or reopen())[name])
 
+    root, stored = reopen(), {}
     links: dict[str, object] = {}
-    stored = {}
-    with opened() as root:
-        root.visititems_links(links.__setitem__)
-        for name, link in links.items():
-            is_link = isinstance(link, h5py.ExternalLink)
-            entry = None if is_link else root.get(name)
-            if is_link or getattr(entry, "is_virtual", False) or getattr(entry, "external", None):
-                raise UserError(f"the numbers of {name!r} lie in another file; save them in this one")
-            if isinstance(entry, h5py.Dataset):
-                stored[name] = Stored(entry.shape or (), partial(load, name))
+    root.visititems_links(links.__setitem__)
+    for name, link in links.items():
+        is_link = isinstance(link, h5py.ExternalLink)
+        entry = None if is_link else root.get(name)
+        if is_link or getattr(entry, "is_virtual", False) or getattr(entry, "external", None):
+            raise UserError(f"the numbers of {name!r} lie in another file; save them in this one")
+        if isinstance(entry, h5py.Dataset):
+            stored[name] = Stored(entry.shape or (), partial(load, name, root if len(links) >= _MANY else None))
     return stored
