@@ -80,9 +80,9 @@ class Rnafold(Model):
                 return Prediction(ungapped(query.alignment[0], from_brackets(compound.mfe()[0]))[1])
         slope = SLOPE if self.slope is None else self.slope
         intercept = INTERCEPT if self.intercept is None else self.intercept
+        if self.method == "mfe":
+            return Prediction(fold(query.sequence, query.reactivity, slope, intercept))
         with _compound(query.sequence, query.reactivity, slope, intercept) as compound:
-            if self.method == "mfe":
-                return Prediction(from_brackets(compound.mfe()[0]))
             upper = _probabilities(compound)
             return Prediction(from_brackets(compound.MEA(self.gamma)[0]), upper.sum(axis=0) + upper.sum(axis=1))
 
