@@ -22,7 +22,7 @@ from bench.results.store import Store, load
 from bench.scoring import summary
 from bench.scoring.counts import COUNT_NAMES
 from bench.scoring.measures import measure
-from bench.scoring.metrics import Evidence
+from bench.scoring.metrics import Evidence, Metric, Unit
 from bench.scoring.summary import Estimate, Scores
 from bench.structure import Rna
 
@@ -71,7 +71,7 @@ def trusted(store: Store, tasks: Collection[str] | None = None) -> list[Result]:
     cache, key = ArrayCache("trusted"), digest([program_key(), str(store.root.absolute())])
     passed = set((cache.load(key) or {}).get("receipts", []))
     due = {path: result for path, result in results.items() if receipts[path] not in passed}
-    wanted = {path: (one.scores(), one.task.headline_metric, one.task.headline) for path, one in due.items()}
+    wanted = {path: (one.scores(), *_stored_means(one)[one.headline_key]) for path, one in due.items()}
     headlines = summary.estimates(wanted)  # together, so that results on the same RNAs share one bootstrap
     for path, result in due.items():
         if problem := next(_in_the_file(result, path, headlines.get(path)), None):
@@ -159,9 +159,13 @@ def _in_the_file(result: Result, path: Path, headline: Estimate | None = None) -
     yield from _against_seeds(result, result.every_run())
 
 
+def _stored_means(result: Result) -> dict[str, tuple[Metric, Unit]]:
+    """What each key of its `metrics` is a mean of."""
+    return {key + metric_suffix(result.model.protocol): mean for key, mean in result.scores().stored_means().items()}
+
+
 def _against_metrics(result: Result, headline: Estimate | None) -> Iterator[str]:
-    scores, suffix = result.scores(), metric_suffix(result.model.protocol)
-    means = {key + suffix: mean for key, mean in scores.stored_means().items()}
+    scores, suffix, means = result.scores(), metric_suffix(result.model.protocol), _stored_means(result)
     whole = {result.headline_key: headline} if headline else {key + suffix: it for key, it in scores.summary().items()}
     for name in result.metrics.keys() - means.keys():
         yield f"metrics.{name} is no metric of this result"
