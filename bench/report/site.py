@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from bench.analysis.sources import read_boards
 from bench.report.output import replacing
 from bench.report.pages import (
@@ -84,11 +86,13 @@ def build(store: Store, out: Path, *, with_reference: bool, restrict: Callable[[
     if with_reference:
         store = StoreWithReference(store.root)
     tasks = read_boards(store, with_reference=with_reference, restrict=restrict)
-    with replacing(out, store) as folder:
+    # The bootstraps' products are small, and a BLAS's idle threads would spin on the core that the other half needs.
+    with threadpool_limits(1), replacing(out, store) as folder:
         site = Writer(folder, tasks, store, site_pages=SITE_PAGES, task_pages=TASK_PAGES)
         with _meanwhile(lambda: _write_task_tables(site)):  # the two halves take about as long
             for board in tasks:
                 explorer.write(site, board)
+                comparison.write(site, board)
             for page in (overview, models, language_models, generalisation, methods):
                 page.write(site)
             write_assets(site)
@@ -97,7 +101,7 @@ def build(store: Store, out: Path, *, with_reference: bool, restrict: Callable[[
 
 def _write_task_tables(site: Writer) -> None:
     for board in site.boards:
-        for page in (leaderboard, breakdowns, comparison):
+        for page in (leaderboard, breakdowns):
             page.write(site, board)
 
 
