@@ -27,6 +27,9 @@ def from_brackets(structure: str, unpaired: str = ".") -> Pairs:
             continue
         if symbol == ")" and rounds:
             ends[rounds.pop()] = position
+        elif symbol == "(":  # as the next branch would, but sooner
+            ends += position, 0
+            rounds.append(len(ends) - 1)
         elif symbol in waiting or (symbol in _OTHER_END and _OTHER_END[symbol] not in waiting):
             ends += position, 0
             waiting.setdefault(symbol, []).append(len(ends) - 1)
@@ -97,13 +100,13 @@ def from_compact(structure: str) -> Pairs:
 def _drawn(pairs: Pairs, length: int, kinds: int) -> str:
     """From 5' to 3', each pair takes the first kind of bracket that it does not cross, if its bases are still free."""
     symbols = ["."] * length
-    open_until: list[list[int]] = [[] for _ in range(kinds)]
+    brackets: list[tuple[str, str, list[int]]] = [(OPENING[kind], CLOSING[kind], []) for kind in range(kinds)]
     for i, j in pairs.tolist():
-        for kind, ends in enumerate(open_until):
+        for opening, closing, ends in brackets:  # the ends of its pairs that are still open
             while ends and ends[-1] < i:
                 ends.pop()
             if symbols[i] == "." and (not ends or j < ends[-1]):
                 ends.append(j)
-                symbols[i], symbols[j] = OPENING[kind], CLOSING[kind]
+                symbols[i], symbols[j] = opening, closing
                 break
     return "".join(symbols)
