@@ -62,17 +62,13 @@ def main() -> None:
         seconds(arguments.against, folder, "run-all")
         for copy in ("theirs", "ours"):
             shutil.copytree(folder / "results", folder / copy)
-        evaluate = "evaluate model0.csv --task large --name new --results {copy}"
-        for label, command in (
-            ("verify", "verify"),
-            ("table", "table"),
-            ("table again", "table"),
-            ("evaluate", evaluate),
-        ):
-            theirs, ours = (
-                seconds(checkout, folder, command.format(copy=copy))
-                for copy, checkout in (("theirs", arguments.against), ("ours", HERE))
-            )
+        shutil.rmtree(folder / "cache")  # or only the other checkout would have read the task before
+        commands = {"verify": "verify", "table": "table", "table again": "table"}
+        for label, name in (("evaluate", "first"), ("evaluate again", "second")):
+            commands[label] = f"evaluate model0.csv --task large --name {name}"
+        for label, command in commands.items():
+            theirs = seconds(arguments.against, folder, f"{command} --results theirs")
+            ours = seconds(HERE, folder, f"{command} --results ours")
             print(f"{label}: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} times")
 
 
