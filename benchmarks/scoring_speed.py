@@ -14,6 +14,7 @@ from verify_speed import structure
 from bench.structure import from_brackets
 
 HERE = Path(__file__).parents[1]
+LIBRARIES = "numpy, typer, pydantic.main, pydantic.fields, bs4, rich.table, rich.console"  # all that `score` needs
 
 
 def write_files(folder: Path, count: int) -> None:
@@ -56,8 +57,8 @@ def main() -> None:
             command, repeats = ["-m", "bench", "score", "true.dbn", predicted], 4 if count == 3 else 1
             theirs, ours = (seconds(checkout, folder, command, repeats) for checkout in (options.against, HERE))
             print(f"{count:,} RNAs, {predicted}: {ours:.2f} s against {theirs:.2f} s, a ratio of {ours / theirs:.2f}")
-        for name, code in (("imported", ""), ("running an empty command", "; typer.run(lambda n=1: None)")):
-            print(f"NumPy and typer, {name}: {seconds(HERE, folder, ['-c', f'import numpy, typer{code}'], 3):.2f} s")
+        for modules in ("numpy, typer", LIBRARIES):
+            print(f"import {modules}: {seconds(HERE, folder, ['-c', f'import {modules}'], 4):.2f} s")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from bench.errors import UserError
 from bench.models.gate.values import Value, answer_from
 from bench.reading.options import MatrixOptions, ReadOptions
 from bench.report.figures.arcs import KEY, Diagram
-from bench.report.writer import environment
+from bench.report.writer import lone_template
 from bench.settings import parse_settings
 from bench.structure import Pairs, Prediction, Query
 from bench.structure.pairs import NO_PAIRS
@@ -74,5 +74,5 @@ def arc_diagram(sequence: str, true: Any, predicted: Any, *, title: str = "", **
 
 def standalone(sequence: str, reference: Pairs, predicted: Pairs, title: str = "") -> str:
     """An SVG document on white, with its counts and its key, that needs no style sheet."""
-    template = environment().get_template("parts/arc_file.html")
+    template = lone_template("parts/arc_file.html")
     return template.render(diagram=Diagram(sequence, reference, predicted), title=title, key=KEY)

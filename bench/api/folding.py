@@ -50,10 +50,10 @@ class Folded:
     def svg(self) -> str:
         """An arc diagram for each model."""
         from bench.report.figures.arcs import Diagram
-        from bench.report.writer import environment
+        from bench.report.writer import lone_template
 
         rows = {name: Diagram(self.sequence, pairs, self.agreed) for name, pairs in self.pairs.items()}
-        return environment().get_template("parts/folded_file.html").render(rna=self, rows=rows)
+        return lone_template("parts/folded_file.html").render(rna=self, rows=rows)
 
     def _repr_svg_(self) -> str:
         return self.svg()

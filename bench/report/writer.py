@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 from pydantic_core import to_json
@@ -34,6 +34,12 @@ def environment() -> Environment:
     """Every value is escaped, and one that is missing is an error."""
     loader = FileSystemLoader(TEMPLATES)
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+@cache
+def lone_template(name: str) -> Template:
+    """One that is rendered outside the site. Compiling it takes far longer than rendering it."""
+    return environment().get_template(name)
 
 
 class Download(NamedTuple):
