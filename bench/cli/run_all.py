@@ -105,6 +105,8 @@ def _print_scores(results: "list[Result]") -> None:
     for result in results:
         headline = result.headline()
         unit = f"{result.task.headline_metric.short}, {MEANS[result.task.headline]}"
+        if result.model.readout == "dependency" and (precision := result.metric("bp_average_precision")):
+            headline, unit = precision, f"average precision, {MEANS['rna']}"  # a map is ranked by it
         names = result.task.name, result.model.name, result.model.protocol
         score = f"{headline.value:.3f}", interval(headline.ci_low, headline.ci_high), unit
         rows.append((*names, *score, "; ".join(result_notes(result))))

@@ -144,7 +144,7 @@ def _changes(step: Step, store: Store) -> Iterator[list[str]]:
         with suppress(UserError):  # another job's file, read only to explain this one
             fold, seed, inputs = _heading(path.absolute())
             if (fold, seed) == (step.fold.name, step.seed):
-                yield [part for part, value in step.inputs.items() if inputs.get(part) != value]
+                yield [part for part in step.inputs | inputs if inputs.get(part) != step.inputs.get(part)]
 
 
 @cache

@@ -139,8 +139,8 @@ def test_a_question_that_no_result_speaks_to_is_not_asked(project):
 def test_the_copying_sentence_gives_the_numbers_and_marks_the_leader(project):
     seen, unseen = (headline(project, "copy-nearest", task)["value"] for task in ("random", "apart"))
     assert (
-        f"does not score above every model on this board that does not copy, on random ({seen:.3f} against 1.000 for "
-        f"cheat†). It scores {unseen:.2f} on unseen families."
+        f"does not score above every model on this board that has only the sequence, on random ({seen:.3f} against "
+        f"1.000 for cheat†). It scores {unseen:.2f} on unseen families."
     ) in words(html(project, "generalisation"))
 
 

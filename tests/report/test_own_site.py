@@ -161,6 +161,9 @@ def test_a_frozen_model_is_set_against_the_control_that_it_names():
     site = build_site().parent
     claim = "1 of 2 language models beats the bare sequence on every task where the test RNAs have relatives"
     assert all(claim in words((site / page).read_text()) for page in ("index.html", "language-models.html"))
+    assert 'unseen families for <a class="quiet" href="models/good.html">good</a>.' in (
+        (site / "language-models.html").read_text()
+    )
     rows = {row["model"]: row for row in json.loads((site / "tables/language-models.json").read_text())}
     assert list(rows) == ["good", "poor"] and rows["good"]["family p"] < 0.05 < rows["poor"]["family p"]
     assert rows["good"]["kfold gain"] == pytest.approx((16 / 18 + 18 / 19 + 1) / 3 - 8 / 14, abs=1e-5)

@@ -187,6 +187,9 @@ def test_an_rna_that_would_take_too_long_is_not_predicted_and_changes_no_other_j
     too_long = sum(len(rna.sequence) > 25 for rna in toy[::4])
     assert result("rnafold")["coverage"]["reasons"] == {"too slow above 25 nt": too_long}
     assert result("rnafold")["non_standard"] == {"model.too_slow_above": 25}
+    shutil.rmtree("results")
+    run_config(config + "too_slow_above = 25\n", "--no-audit")
+    assert "changed: too_slow_above" in run_config(config, "--dry-run").out
 
 
 def test_jobs_never_oversubscribe_the_cores(monkeypatch):

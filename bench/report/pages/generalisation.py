@@ -93,7 +93,7 @@ def _copying(boards: Sequence[Board]) -> Finding | None:
             scores = f"{number(score)}{mark(board, lookup)} against {number(theirs)} for {to_model(board, best)}"
             (above if score > theirs else below).append(f"{to_task(board)} ({scores})")
     subject, sentences = "Copying the structure of the nearest training RNA", []
-    every_model = "above every model on this board that does not copy,"
+    every_model = "above every model on this board that has only the sequence,"
     if above:
         sentences.append(f"{subject} scores {every_model} on {listing(above)}.")
     if below:

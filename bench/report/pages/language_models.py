@@ -34,12 +34,12 @@ class Gain(NamedTuple):
 
 def write(site: Writer) -> None:
     published, probed = _gains(site.boards, _one_hot), _gains(site.boards, _floor)
-    winners, _ = _on_every_task(published, "unseen")
+    winners = [to_model(gain.board, gain.result) for gain in _on_every_task(published, "unseen")[0]]
     site.page(
         "language-models.html",
         "language_models.html",
         conclusion=conclusion(site.boards),
-        winners=listing([one.model.label for one in winners]),
+        winners=paragraph([listing(winners)]),
         plots=[_plots(published, pair) for pair in counterparts(list(dict.fromkeys(gain.board for gain in published)))],
         published=published and site.downloads("tables/language-models", _table(published, "The gain over one-hot")),
         probed=probed and site.downloads("tables/probes", _table(probed, "The gain over the floor")),
@@ -98,12 +98,12 @@ def _stands_for_a_model(gain: Gain) -> bool:
     return chosen and _is_pretrained(result) and not result.model.readout
 
 
-def _on_every_task(gains: list[Gain], side: Relatives) -> tuple[list[Result], int]:
-    """The models that significantly beat their control on each of their tasks of that side, and how many ran there."""
+def _on_every_task(gains: list[Gain], side: Relatives) -> tuple[list[Gain], int]:
+    """A gain of each model that significantly beats its control on all its tasks of that side, and how many ran."""
     by_model = defaultdict(list)
     for gain in (gain for gain in gains if relatives(gain.board) == side):
         by_model[gain.result.model.table].append(gain)
-    return [some[0].result for some in by_model.values() if all(is_ahead(gain.test) for gain in some)], len(by_model)
+    return [some[0] for some in by_model.values() if all(is_ahead(gain.test) for gain in some)], len(by_model)
 
 
 def _tally(gains: list[Gain], control: str) -> str:
@@ -137,7 +137,7 @@ def _table(gains: list[Gain], caption: str) -> Table:
         row = rows.setdefault(result.model.name, {"model": result.model.name, "title": result.model.label})
         row |= columns.setdefault(board, column).of_test(test.difference, test.corrected_p)
         row[mark] = training.mark(board, result)
-        row[scores] = " against ".join(number(one.headline().value) for one in (result, control))
+        row[scores] = " vs ".join(number(one.headline().value) for one in (result, control))
     notes = ["Each gain has its 95 % interval, and the p of a paired t-test that is Holm-corrected down its column."]
     if in_these_runs((gain.board, gain.result) for gain in gains):
         notes.append("Where the spread between training runs is not known, a test speaks of these runs alone.")

@@ -1,5 +1,6 @@
 """PyTorch modules as models: how they are called, and their layers, batches, checkpoints, twins and maps."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -223,8 +224,10 @@ def test_checkpoints_a_twin_and_three_readings_from_one_config(toy):
     config += f'[models.twin]\n{TABLE}twin_of = "m"\nrevision = "1"\n'
     assert "passes that the dependency maps of" in "".join(vars(run_config(config, "--dry-run")).values())
     assert not Path("passes").exists()
-    run_config(config, "--no-audit")
+    printed = run_config(config, "--no-audit").out
     results = {one.model.name: one for one in api.load_results()}
+    precision = results["map-step20"].metrics["bp_average_precision"].value
+    assert re.search(rf"map-step20 +predictor +{precision:.3f} .* average precision, mean over RNAs", printed)
     found = readings(results["m-step20"], list(results.values()))
     assert [found[name].model.name for name in ("with-bases", "dependency")] == ["m-step20-with-bases", "map-step20"]
     assert [(one.model.name, twin.model.name) for one, twin in twins(list(results.values()))] == [("m-step20", "twin")]
