@@ -16,11 +16,12 @@ from bench.errors import UserError, located
 from bench.models.base import Context, Model, NoPrediction
 from bench.models.registry import built_in_models
 from bench.reading.reader import read
-from bench.reading.sequences import read_sequences
+from bench.reading.sequences import as_written
+from bench.reading.walking import walk
 from bench.runner.execution.local import as_many_as_fit
 from bench.runner.folding import fold_with, folding_models
 from bench.structure import Pairs, Query, Rna, as_pairs, to_brackets
-from bench.structure.residues import clean_sequence
+from bench.structure.residues import BREAKS, clean_sequence
 from bench.structure.rna import Input
 from bench.workers import cores
 
@@ -146,6 +147,7 @@ def _check_needs(models: dict[str, Model], given: Mapping[str, Path]) -> None:
 
 def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
     named: Iterable[tuple[Any, str]]
+    source = ""
     as_text = isinstance(rnas, str) and not os.path.exists(rnas) and not re.search(r"[/*?]|\.\w{1,6}$", rnas)
     if isinstance(rnas, Mapping):
         named = rnas.items()
@@ -154,16 +156,24 @@ def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
     elif as_text:
         named = [("rna", str(rnas))]
     else:
-        named = ((query.id, query.sequence) for query in read_sequences(Path(rnas)))
+        named, source = as_written(walk(Path(rnas))), f"{rnas}: "
     queries, seen = [], Counter[str]()
     for name, sequence in named:
         seen[name] += 1
-        with located(f"{sequence[:20]!r} is no file, and no RNA" if as_text else f"id {name!r}"):
-            bases = clean_sequence("".join(sequence.split()))
+        with located(f"{sequence[:20]!r} is no file, and no RNA" if as_text else f"{source}id {name!r}"):
+            bases = _one_strand("".join(sequence.split()))
         queries.append(Query(f"{name}" if seen[name] == 1 else f"{name}#{seen[name]}", bases))
-    if not queries or not all(query.sequence for query in queries):
-        raise UserError("there is no sequence to fold, or an empty one")
+    if not queries:
+        raise UserError(f"{source}there is no sequence to fold; give FASTA, a table, or one sequence to a line")
     return queries
+
+
+def _one_strand(written: str) -> str:
+    if breaks := [symbol for symbol in BREAKS if symbol in written]:
+        raise UserError(f"{breaks[0]!r} parts several strands, and only single ones can be folded")
+    if not (bases := clean_sequence(written)):
+        raise UserError("it has no bases")
+    return bases
 
 
 def _input(name: Input, path: Path, queries: list[Query]) -> dict[str, Any]:

@@ -20,10 +20,12 @@ from bench.reading.tables import delimited, jsonl, parquet
 from bench.reading.tables.table import SAMPLE, Row, Table, sound
 from bench.reading.text import first_word, stream_lines
 from bench.reading.walking import walk
-from bench.structure.residues import NUCLEOTIDES, lenient_sequence
+from bench.structure.residues import NUCLEOTIDES, is_mostly_bases, lenient_sequence
 from bench.structure.rna import Query
 
 _RNASTRUCTURE_SEQ = re.compile(r"(?:\s*;.*\n)++(?P<title>.*)\n(?P<sequence>[A-Za-z\s]+)1\s*")
+_FASTQ = re.compile(r"\s*@.*\s+[A-Za-z]+\s+\+")
+_POSITION = re.compile(r"(?<!\S)\d+(?!\S)")  # beside a line of bases, as GenBank and EMBL write it
 
 Named = tuple[str, str]  # a name, which may be empty, and a sequence as it was written
 
@@ -43,10 +45,16 @@ def read_sequences(source: str | Path, options: ReadOptions | None = None) -> It
 
 
 def sequences_in(files: Iterable[File], options: ReadOptions | None = None) -> Iterator[Query]:
+    for name, written in as_written(files, options):
+        if sequence := lenient_sequence(written):
+            yield Query(name, sequence)
+
+
+def as_written(files: Iterable[File], options: ReadOptions | None = None) -> Iterator[Named]:
+    """Unchecked, for a caller to whom every base matters. A title with nothing under it gives an empty sequence."""
     for file in files:
         for number, (name, written) in enumerate(_in_file(Document(file, options or ReadOptions())), 1):
-            if sequence := lenient_sequence(written):
-                yield Query(name or f"{file.path.stem}_{number}", sequence)
+            yield name or f"{file.path.stem}_{number}", written
 
 
 def find_sequences(records: Sequence[Record], files: Iterable[File]) -> None:
@@ -54,7 +62,7 @@ def find_sequences(records: Sequence[Record], files: Iterable[File]) -> None:
     bare = [record for record in records if not record.sequence]
     known: defaultdict[str, set[str]] = defaultdict(set)
     for file in files if bare else ():
-        named = [(name, lenient_sequence(text)) for name, text in _in_file(Document(file, ReadOptions()))]
+        named = [(name, lenient_sequence(text)) for name, text in _in_file(Document(file, ReadOptions())) if text]
         for name, sequence in named:
             for key in {name, name.rpartition(".")[0], file.path.stem if len(named) == 1 else ""} - {""}:
                 known[key].add(sequence)
@@ -89,6 +97,9 @@ def _in_file(document: Document) -> Iterable[Named]:
         return ((file.path.stem if by_file else record.id, record.sequence or "") for record in records)
     if seq := _RNASTRUCTURE_SEQ.fullmatch(opening):
         return [(seq["title"].strip(), "".join(seq["sequence"].split()))]
+    if _FASTQ.match(opening):  # its qualities are letters too
+        lines = (text for _, text in _numbered_lines(document))
+        return ((first_word(title[1:]), bases) for title, bases, _, _ in zip(*[lines] * 4, strict=False))
     if jsonl.recognise(document):
         try:
             return _in_table(list(jsonl.rows(document)), document)
@@ -119,20 +130,26 @@ def _in_lines(document: Document) -> Iterator[Named]:
         line = classify(number, text)
         in_structure = line.kind == "structure" or (in_structure and is_letter_brackets(text))
         if line.kind == "title":
-            if parts:
-                yield name or "", "".join(parts)
+            if name is not None:
+                yield name, "".join(parts)
             name, parts = first_word(Title.of(line.text).text), []
         elif name is None:
             if line.kind == "sequence" and holds_sequence(line.text):
                 yield "", line.text
         elif line.kind == "sequence" and not in_structure:
-            parts.append(line.text)
-        elif line.kind == "commentary" and text.isalpha() and not in_structure:  # a line of many unknown bases
-            if not parts and len(set(text.upper()) - set(NUCLEOTIDES)) > 3:
+            parts += [line.text, _bases_in(line.note)] if line.note else [line.text]
+        elif line.kind == "commentary" and text[0] not in "#;" and not in_structure:
+            if text.isalpha() and not parts and len(set(text.upper()) - set(NUCLEOTIDES)) > 3:
                 raise UserError(f"{place(document.label, number, name)}: {text[:20]!r} is not an RNA sequence")
-            parts.append(text)
-    if parts:
-        yield name or "", "".join(parts)
+            parts.append(text if text.isalpha() else _bases_in(text))  # the first is a line of many unknown bases
+    if name is not None:
+        yield name, "".join(parts)
+
+
+def _bases_in(text: str) -> str:
+    """Less its positions and spaces, if it is a part of a sequence with those or with a fault. Otherwise nothing."""
+    joined = "".join(_POSITION.sub("", text).split())
+    return joined if is_mostly_bases(joined) and not re.search("[:=]", text) else ""  # those end a label
 
 
 def _in_table(rows: Iterable[Row], document: Document) -> Iterator[Named]:

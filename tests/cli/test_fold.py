@@ -75,6 +75,36 @@ def test_what_cannot_be_done_is_said(arguments, message):
     assert message in bench("fold", *arguments, code=2).err and Path("mine.dbn").read_text() == "my own"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ">a\n        1 ggggaa aac\n       10 ccc\n",
+        ">a\nGGGGAA AAC 9\nCCC 12\n",
+        f"@a first\n{HAIRPIN}\n+\nCCCCCCGGGGGG\n",
+        f">a\n{HAIRPIN}\nprimer: {TRNA}\n",
+        f">a\n; from GAAAGAAAGAAA\n{HAIRPIN}\n((((....)))) ( -5.40)\n",
+    ],
+)
+def test_a_file_gives_just_its_bases(text):
+    assert [(one.id, one.sequence) for one in api.fold(write("in.txt", text))] == [("a", HAIRPIN)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("GGGG1AAAACCCC", "'1' at position 5"),
+        (f"{HAIRPIN}*", "'*' at position 13"),
+        (f"{HAIRPIN} ?? {HAIRPIN}", "'?' at position 13"),
+        (f"{HAIRPIN}\n?? {HAIRPIN}", "'?' at position 13"),
+        ("GGGGAA&AACCCC", "'&' parts several strands"),
+        ("", "it has no bases"),
+    ],
+)
+def test_a_faulty_sequence_in_a_file_is_never_folded_as_another(lines, message):
+    write("in.fa", f">a\n{HAIRPIN}\n>b\n{lines}\n>c\n{HAIRPIN}\n")
+    assert f"in.fa: id 'b': {message}" in bench("fold", "in.fa", code=2).err
+
+
 def test_an_rna_that_a_model_cannot_take_costs_no_other():
     own(ENDS, max_length=20)
     write("in.fa", f">long\n{TRNA}\n>short\n{HAIRPIN}\n")
