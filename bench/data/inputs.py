@@ -31,7 +31,7 @@ def read_input(
         found = _reactivities(files, label, queries, options or ReadOptions())
     lacking = [query.id for query in queries if query.id not in found]
     if not found:
-        raise UserError(f"{label}: it has no {name} under the id of any RNA, such as {lacking[0]!r}")
+        raise UserError(f"{label}: it has no {name} with the id or sequence of any RNA, such as {lacking[0]!r}")
     if lacking:
         logging.getLogger(__name__).warning(
             f"{label} has no {name} for {len(lacking):,} of {len(queries):,} RNAs, such as {lacking[0]!r}."

@@ -56,7 +56,7 @@ def test_a_lone_alignment_needs_only_the_sequence():
         ({"a.fa": ">a\nGGGAAACCC\n(((...)))\n"}, r"a.fa: .*no nucleotide code"),
         ({"a.sto": "# STOCKHOLM 1.0\na GGGAAACCC\nx GG\n//\n"}, "a.sto: cannot read the alignment"),
         ({"a.fa": FORMATS["a.fa"], "a.aln": FORMATS["a.aln"]}, "both hold an alignment of 'a'"),
-        ({"x.fa": ">x\nGGG\n"}, "no alignment under the id of any RNA"),
+        ({"x.fa": ">x\nGGG\n"}, "no alignment with the id or sequence of any RNA"),
         ({"a.txt": "GGGAAACCC\n"}, "found no alignment"),
     ],
 )
