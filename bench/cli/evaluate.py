@@ -22,6 +22,9 @@ def command(
     trained_on: Annotated[
         Path | None, Option(metavar="FILE", help="The model's training sequences, to find leaked test RNAs.")
     ] = None,
+    inputs: Annotated[
+        list[str] | None, Option(metavar="INPUT", help="What else the model was given: reactivity or alignment.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print everything as JSON.")] = False,
     config: ConfigFile = None,
     results: Results = RESULTS,
@@ -37,7 +40,11 @@ def command(
 
     store = Store(results)
     run = Evaluation(task, config, Sources(data_dir), store, console(errors=True), cores())
-    result = run.score_files(name, predictions, settings | ({"training_sequences": trained_on} if trained_on else {}))
+    declared = {
+        "training_sequences": trained_on,
+        "inputs": [one for listed in inputs or () for one in listed.split(",")],
+    }
+    result = run.score_files(name, predictions, settings | {key: value for key, value in declared.items() if value})
     path = store.result_path(task, name)
     echo(f"Wrote {path}", err=as_json)
 

@@ -1,6 +1,7 @@
 """A user's own dataset: files, or a table on the hub."""
 
 import io
+import logging
 import pickle
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,6 +37,10 @@ def own_dataset(data: Path | HubTable | DataBySplit, settings: TaskSettings) -> 
         name, records = data.test.name, _read_by_split(data, settings, invalid)
     else:
         name, records = data.name, read_records(data, settings, invalid)
+    if invalid:
+        logging.getLogger(__name__).warning(
+            f"skip_invalid left out {len(invalid):,} of the records, first {invalid[0].fault}"
+        )
     splits = {record.id: split_name(record.split) or record.split for record in records if record.split}
     if settings.split_names:
         meaning = _meaning_of_splits(settings.split_names, {record.split for record in records if record.split}, name)

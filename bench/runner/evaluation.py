@@ -92,7 +92,8 @@ class Evaluation:
             return keys
         table = read_tables(file).models.get(name, {})
         whole = kind is not None and table.get("kind") == kind
-        keys |= {key: table[key] for key in table if key in DESCRIPTIVE or (whole and key != "only_tasks")}
+        about = DESCRIPTIVE | ({"inputs"} if kind == "predictions" else set())  # these were given theirs elsewhere
+        keys |= {key: table[key] for key in table if key in about or (whole and key != "only_tasks")}
         if isinstance(sequences := keys.get("training_sequences"), str):
             return keys | {"training_sequences": file.parent / Path(sequences).expanduser()}
         return keys

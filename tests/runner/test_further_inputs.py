@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import TOY_TASK, result, run_config, write
+from helpers import TOY_TASK, bench, result, run_config, write
 
-from bench.structure import to_brackets
+import bench as api
+from bench.structure import to_brackets, writers
 
 TASK = TOY_TASK + 'inputs = { reactivity = "shape", alignment = "msa" }\n'
 SCRIPT = "cat $0 >> reactivities; cat $1 >> alignments; sed '/>/!{p;s/././g}'"
@@ -44,3 +45,27 @@ def test_a_command_gets_files_without_the_truth_and_runs_again_only_for_a_change
 def test_a_task_without_its_input_skips_it(toy):
     out = run_config(TOY_TASK + "[models.rnafold-shape]\n").out
     assert "Skipped toy / rnafold-shape: it needs each RNA's reactivity" in out
+
+
+def test_evaluate_ranks_predictions_among_those_with_the_inputs_that_they_declare(tested):
+    write("mine.dbn", "".join(map(writers.dbn, tested)))
+    write("bench.toml", TASK + '[models.tabled]\ninputs = ["alignment"]\n')
+
+    def league(name, *options):
+        printed = bench("evaluate", "mine.dbn", "--task", "toy", "--name", name, "--json", *options).out
+        return next(row["league"] for row in json.loads(printed)["board"] if row["model"] == name)
+
+    assert league("plain") == "predictor" and league("tabled") == "predictor+alignment"
+    assert league("shape", "--inputs", "reactivity") == "predictor+reactivity"
+    assert league("both", "--inputs", "reactivity,alignment") == "predictor+reactivity+alignment"
+    assert (
+        "'reactivity' or 'alignment'"
+        in bench("evaluate", "mine.dbn", "--task", "toy", "--name", "m", "--inputs", "shape", code=2).err
+    )
+
+
+def test_a_live_function_gets_the_inputs_that_evaluate_declares(tested):
+    write("bench.toml", TASK)
+    given = []
+    api.evaluate(lambda sequence, reactivity: given.append(reactivity[0]) or [], "toy", name="m", inputs=["reactivity"])
+    assert given == [0.25] * 12 and result("m")["model"]["inputs"] == ["reactivity"]
