@@ -15,7 +15,7 @@ _FORMAT_OF = {".ct": "ct", ".bpseq": "bpseq", ".dbn": "dbn", ".db": "dbn", ".dot
 
 
 def command(
-    rnas: Annotated[str, Argument(metavar="SEQUENCE_OR_FILE", help="An RNA's bases, or a file such as FASTA.")],
+    rnas: Annotated[str, Argument(metavar="SEQUENCE_OR_FILE", help="An RNA's bases, a file such as FASTA, or -.")],
     model: Annotated[list[str] | None, Option(help="By default rnafold. Repeat it to see where models agree.")] = None,
     reactivity: Annotated[Path | None, Option(metavar="FILE", help="SHAPE data; rnafold-shape uses it.")] = None,
     alignment: Annotated[
@@ -38,7 +38,8 @@ def command(
     if svg and svg.suffix.lower() != ".svg":
         raise UserError(f"{svg}: a diagram is saved as SVG, so end the name in .svg")
     inputs = {"reactivity": reactivity, "alignment": alignment, "known": known}
-    folded = fold(rnas, model or (), config=config, jobs=jobs or cores(), **inputs)
+    source = "/dev/stdin" if rnas == "-" else rnas
+    folded = fold(source, model or (), config=config, jobs=jobs or cores(), **inputs)
     models = {name for rna in folded for name in rna.pairs | rna.notes}
     for rna in folded:
         _print(rna, with_names=len(models) > 1)

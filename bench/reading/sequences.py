@@ -12,20 +12,20 @@ from bench.reading import parsing
 from bench.reading.choosing import entries
 from bench.reading.file import Document, File, Unsuitable, within_memory
 from bench.reading.formats import numbered_rows, st, stockholm
-from bench.reading.formats.cells import holds_sequence
-from bench.reading.formats.lines import Title, classify, is_letter_brackets
+from bench.reading.formats.lines import Line, Title, classify, is_letter_brackets
 from bench.reading.options import ReadOptions
 from bench.reading.record import Record, place, without_faulty
 from bench.reading.tables import delimited, jsonl, parquet
 from bench.reading.tables.table import SAMPLE, Row, Table, sound
 from bench.reading.text import first_word, stream_lines
 from bench.reading.walking import walk
-from bench.structure.residues import NUCLEOTIDES, is_mostly_bases, lenient_sequence
+from bench.structure.residues import NUCLEOTIDES, is_clean, is_mostly_bases, lenient_sequence
 from bench.structure.rna import Query
 
 _RNASTRUCTURE_SEQ = re.compile(r"(?:\s*;.*\n)++(?P<title>.*)\n(?P<sequence>[A-Za-z\s]+)1\s*")
 _FASTQ = re.compile(r"\s*@.*\s+[A-Za-z]+\s+\+")
 _POSITION = re.compile(r"(?<!\S)\d+(?!\S)")  # beside a line of bases, as GenBank and EMBL write it
+_LONGER_THAN_A_WORD = 10  # bases
 
 Named = tuple[str, str]  # a name, which may be empty, and a sequence as it was written
 
@@ -134,8 +134,13 @@ def _in_lines(document: Document) -> Iterator[Named]:
                 yield name, "".join(parts)
             name, parts = first_word(Title.of(line.text).text), []
         elif name is None:
-            if line.kind == "sequence" and holds_sequence(line.text):
-                yield "", line.text
+            if _is_bare_sequence(line):
+                yield "", line.text + _bases_in(line.note)
+            elif text[0] not in "#;" and not document.file.contained and len(_bases_in(text)) >= _LONGER_THAN_A_WORD:
+                raise UserError(
+                    f"{place(document.label, number)}: {text[:30]!r} holds more than a sequence; "
+                    "give FASTA, a table, or one sequence to a line"
+                )
         elif line.kind == "sequence" and not in_structure:
             parts += [line.text, _bases_in(line.note)] if line.note else [line.text]
         elif line.kind == "commentary" and text[0] not in "#;" and not in_structure:
@@ -144,6 +149,14 @@ def _in_lines(document: Document) -> Iterator[Named]:
             parts.append(text if text.isalpha() else _bases_in(text))  # the first is a line of many unknown bases
     if name is not None:
         yield name, "".join(parts)
+
+
+def _is_bare_sequence(line: Line) -> bool:
+    """Even one with a fault in it. A name such as `a` or `rna` before it is not its first block of bases."""
+    text, first = line.text, line.fields[0]
+    is_named = first != text and not (is_mostly_bases(first) and (text.isupper() or text.islower()))
+    is_no_word = (len(text) >= 3 and is_clean(text)) or (len(text) >= 5 and is_mostly_bases(text))
+    return line.kind == "sequence" and is_no_word and not is_named
 
 
 def _bases_in(text: str) -> str:

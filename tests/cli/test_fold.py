@@ -1,6 +1,8 @@
 """`bench fold` and `bench cost`: a predictor on RNAs that belong to no task."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -103,6 +105,46 @@ def test_a_file_gives_just_its_bases(text):
 def test_a_faulty_sequence_in_a_file_is_never_folded_as_another(lines, message):
     write("in.fa", f">a\n{HAIRPIN}\n>b\n{lines}\n>c\n{HAIRPIN}\n")
     assert f"in.fa: id 'b': {message}" in bench("fold", "in.fa", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("line", "bases"), [("GCGC", "GCGC"), ("NNNNNNNNGGAC", "NNNNNNNNGGAC"), (f"{TRNA} from yeast", TRNA)]
+)
+def test_a_list_without_titles_loses_no_line(line, bases):
+    write("in.txt", f"my RNAs\n{HAIRPIN}\n{line}\n")
+    assert [one.sequence for one in api.fold("in.txt")] == [HAIRPIN, bases]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("GGGG1AAAACCCC", "id 'in_2': '1' at position 5"),
+        (f"5'-{HAIRPIN}-3'", "id 'in_2': '5' at position 1"),
+        (f"{HAIRPIN} ?? {HAIRPIN}", "id 'in_2': '?' at position 13"),
+        (f"b {HAIRPIN}", "line 2: 'b GGGGAAAACCCC' holds more than a sequence"),
+        (f"a {HAIRPIN}", "line 2: 'a GGGGAAAACCCC' holds more than a sequence"),
+        (f"2. {HAIRPIN}", "line 2: '2. GGGGAAAACCCC' holds more than a sequence"),
+    ],
+)
+@pytest.mark.parametrize("below", ["", HAIRPIN])
+def test_a_faulty_line_of_a_list_is_never_passed_over(line, message, below):
+    write("in.txt", f"{HAIRPIN}\n{line}\n{below}")
+    assert message in bench("fold", "in.txt", code=2).err
+
+
+def test_a_dash_is_standard_input():
+    command = [sys.executable, "-m", "bench", "fold", "-"]
+    done = subprocess.run(command, input=f">a\n{HAIRPIN}\n", capture_output=True, text=True, check=True)
+    assert done.stdout == f">a\n{HAIRPIN}\n((((....))))\n"
+
+
+def test_one_checkpoint_is_chosen_by_the_name_that_the_site_gives():
+    write("step-1", "(..........)")
+    write("step-2", ".(........).")
+    own("cat {checkpoint}", checkpoints="step-*")
+    assert api.fold(HAIRPIN, "own-step2")[0].brackets == {"own-step2": ".(........)."}
+    assert list(api.fold(HAIRPIN, ["own-step2", "own"])[0].brackets) == ["own-step1", "own-step2"]
+    assert "unknown model 'own-step3'" in bench("fold", HAIRPIN, "--model", "own-step3", code=2).err
 
 
 def test_an_rna_that_a_model_cannot_take_costs_no_other():

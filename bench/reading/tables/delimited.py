@@ -65,6 +65,8 @@ def layout_by_cells(text: str, needed: Field = "structure") -> Layout | None:
         first = rows[start]
         if needed == "structure" and not _is_table_row(first, [line for _, line in lines[:start]]):
             continue
+        if needed != "structure" and any(map(holds, chain(*rows[:start]))):  # a list, in which one line has a remark
+            continue
         if any(len(row) != len(first) for row in rows[start : start + 3]):
             continue
         above = [at for at in range(start) if any(cell and not _RULE.fullmatch(cell) for cell in rows[at])]

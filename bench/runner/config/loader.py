@@ -122,15 +122,26 @@ def _models(
     label = label or str(file or "")
     models: list[tuple[str, Model]] = []
     only_tasks: dict[str, tuple[str, object]] = {}
-    for name, table in _choose("model", tables, wanted, [*built_in_models(), *kinds()], label).items():
+    built_in = [*built_in_models(), *kinds()]
+    table_of = {name: _table_of(name, {*tables, *built_in}) for name in wanted}
+    for name, table in _choose("model", tables, list(table_of.values()), built_in, label).items():
         with located(f"{label}: [models.{name}]"):
             check_twin(table, tables)
             made = make_models(name, {key: table[key] for key in table if key != "only_tasks"}, file and file.parent)
+            if wanted and name not in wanted:
+                check_known("model", [one for one in wanted if table_of[one] == name], made)
+                made = {one: model for one, model in made.items() if one in wanted}
         models += made.items()
         only_tasks |= dict.fromkeys(made, (name, table["only_tasks"])) if "only_tasks" in table else {}
     with located(label):
         check_names([name for name, _ in models])
     return dict(models), only_tasks
+
+
+def _table_of(name: str, tables: set[str]) -> str:
+    """A result's name is its table's, and then perhaps its step, its layer and its reading."""
+    stems = (name[: part.start()] for part in re.finditer(r"-step\d|-layer-?\d|-with-bases", name))
+    return max((stem for stem in (name, *stems) if stem in tables), key=len, default=name)
 
 
 def _tables(file: Path | None, suite: str | None) -> Tables:
