@@ -145,11 +145,10 @@ def _check_needs(models: dict[str, Model], given: Mapping[str, Path]) -> None:
         raise UserError(f"none of the chosen models uses --{key}; add --model {_default_models({key: given[key]})[0]}")
 
 
-def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
-    named: Iterable[tuple[Any, str]]
-    source = ""
+def _queries(rnas: Any) -> list[Query]:
+    rnas, source = _unwrapped(rnas), ""
     as_text = isinstance(rnas, str) and not os.path.exists(rnas) and not re.search(r"[/*?]|\.\w{1,6}$", rnas)
-    if isinstance(rnas, Mapping):
+    if hasattr(rnas, "items"):  # a dict, or a column of a data frame
         named = rnas.items()
     elif not isinstance(rnas, str | os.PathLike):
         named = ((f"rna{number}", sequence) for number, sequence in enumerate(rnas, 1))
@@ -161,17 +160,24 @@ def _queries(rnas: Source | Iterable[str] | Mapping[str, str]) -> list[Query]:
     for name, sequence in named:
         seen[name] += 1
         with located(f"{sequence[:20]!r} is no file, and no RNA" if as_text else f"{source}id {name!r}"):
-            bases = _one_strand("".join(sequence.split()))
+            bases = _one_strand(_unwrapped(sequence))
         queries.append(Query(f"{name}" if seen[name] == 1 else f"{name}#{seen[name]}", bases))
     if not queries:
         raise UserError(f"{source}there is no sequence to fold; give FASTA, a table, or one sequence to a line")
     return queries
 
 
-def _one_strand(written: str) -> str:
+def _unwrapped(value: Any) -> Any:
+    """Biopython's Seq as text. It would pass for a list of RNAs, each of one base."""
+    return str(value) if hasattr(value, "transcribe") else value
+
+
+def _one_strand(written: object) -> str:
+    if not isinstance(written, str):
+        raise UserError(f"expected an RNA's bases as text, not a {type(written).__name__}")
     if breaks := [symbol for symbol in BREAKS if symbol in written]:
         raise UserError(f"{breaks[0]!r} parts several strands, and only single ones can be folded")
-    if not (bases := clean_sequence(written)):
+    if not (bases := clean_sequence("".join(written.split()))):
         raise UserError("it has no bases")
     return bases
 

@@ -126,6 +126,7 @@ def _in_lines(document: Document) -> Iterator[Named]:
     name: str | None = None
     parts: list[str] = []
     in_structure = False
+    is_list = not document.file.contained  # in a folder, a file without any bare sequence may be a log
     for number, text in _numbered_lines(document):
         line = classify(number, text)
         in_structure = line.kind == "structure" or (in_structure and is_letter_brackets(text))
@@ -135,8 +136,9 @@ def _in_lines(document: Document) -> Iterator[Named]:
             name, parts = first_word(Title.of(line.text).text), []
         elif name is None:
             if _is_bare_sequence(line):
+                is_list = True
                 yield "", line.text + _bases_in(line.note)
-            elif text[0] not in "#;" and not document.file.contained and len(_bases_in(text)) >= _LONGER_THAN_A_WORD:
+            elif is_list and text[0] not in "#;" and len(_bases_in(text)) >= _LONGER_THAN_A_WORD:
                 raise UserError(
                     f"{place(document.label, number)}: {text[:30]!r} holds more than a sequence; "
                     "give FASTA, a table, or one sequence to a line"

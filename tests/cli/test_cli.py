@@ -99,3 +99,7 @@ def test_serve():
     finally:
         process.kill()
         process.wait()
+
+
+def test_a_piped_table_has_no_padding_at_the_ends_of_its_lines():
+    assert " \n" not in bench("list").out

@@ -7,8 +7,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 import RNA
+from Bio.Seq import Seq
 from helpers import bench, write
 
 import bench as api
@@ -130,6 +132,22 @@ def test_a_list_without_titles_loses_no_line(line, bases):
 def test_a_faulty_line_of_a_list_is_never_passed_over(line, message, below):
     write("in.txt", f"{HAIRPIN}\n{line}\n{below}")
     assert message in bench("fold", "in.txt", code=2).err
+
+
+def test_sequences_in_memory_keep_their_ids_and_nothing_else_passes_for_one():
+    assert [one.sequence for given in (Seq(HAIRPIN), [Seq(HAIRPIN)]) for one in api.fold(given)] == [HAIRPIN] * 2
+    assert [one.id for one in api.fold(pd.Series({"a": HAIRPIN, "b": TRNA}))] == ["a", "b"]
+    for given in (pd.DataFrame({"rna": [HAIRPIN]}), [HAIRPIN, np.nan], [("a", HAIRPIN)]):
+        with pytest.raises(api.UserError, match="expected an RNA's bases as text"):
+            api.fold(given)
+
+
+def test_a_list_in_a_folder_loses_no_line_and_a_log_there_is_passed_over():
+    write("in/list.txt", f"{HAIRPIN}\n")
+    write("in/run.txt", f"Started.\nRead 1 RNA from the list, and now\nfolding {TRNA}\nDone.\n")
+    assert [one.sequence for one in api.fold("in")] == [HAIRPIN]
+    write("in/list.txt", f"{HAIRPIN}\n2. {HAIRPIN}\n")
+    assert "list.txt, line 2" in bench("fold", "in", code=2).err
 
 
 def test_a_dash_is_standard_input():

@@ -1,5 +1,6 @@
 """Printing. Names and ids come from users, so nothing is read as markup."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -25,7 +26,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, erro
     table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(str, row))
-    console(errors=errors).print(table)
+    with (out := console(errors=errors)).capture() as padded:
+        out.print(table)
+    echo(re.sub(" +\n", "\n", padded.get()), nl=False, err=errors)
 
 
 def show(table: "Table") -> None:
