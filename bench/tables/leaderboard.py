@@ -22,9 +22,10 @@ TRAINED_ON = Column("training_set", "Trained on", term="training-set", carries=(
 LEAKED = Column("leaked", "Leaked", "count", ascending=True, term="leaked", mark="leak_mark", label="leaked label")
 _COVERAGE = Column("predicted_rnas", "Coverage", "count", term="coverage", note="coverage_note", label="coverage label")
 PARAMETERS = Column("parameter_count", "Parameters", "count", ascending=True, optional=True, label="parameters label")
+TYPICAL_LENGTH = 300  # nt, at which a table gives the cost
 TIME = Column(
     "times_rnafold",
-    "Time",
+    f"Time, {TYPICAL_LENGTH} nt",
     "score",
     subheading="× RNAfold’s",
     ascending=True,
@@ -33,7 +34,6 @@ TIME = Column(
     note="cost_note",
     label="time label",
 )
-TYPICAL_LENGTH = 300  # nt, at which a table gives the cost
 
 
 def in_order(board: Board, view: View) -> list[Result]:

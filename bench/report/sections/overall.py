@@ -10,7 +10,7 @@ from bench.analysis.recommendations import copies, evidence, is_imported, is_inc
 from bench.report import links
 from bench.results.schema import Result
 from bench.tables import Column, Table
-from bench.tables.leaderboard import BY_LEAGUE, MODEL, TIME, TYPICAL_LENGTH
+from bench.tables.leaderboard import BY_LEAGUE, MODEL, TIME
 from bench.tables.matrix import TaskColumn, matrix_rows
 from bench.wording import training
 from bench.wording.notes import RANKING
@@ -112,13 +112,12 @@ def short_table(boards: Sequence[Board]) -> Table:
         return sum(row.get(column.key) is None for column in among)
 
     kept = sorted((row for row in rows if row["model"] in models), key=lambda row: empty(row, [*columns, TIME]))
-    if timed := sum(empty(row, [TIME]) for row in kept) < len(kept) / 2:
+    if sum(empty(row, [TIME]) for row in kept) < len(kept) / 2:
         columns.append(replace(TIME, note="", term="cost"))
     while len(kept) > 1 and sum(empty(row, columns) for row in kept) > MOST_EMPTY * len(kept) * len(columns):
         kept.pop()
     kept.sort(key=lambda row: (list(KINDS).index(row["kind"]), -(row.get(columns[0].key) or 0)))
-    notes = _notes(shown, kept, columns) + ([f"Time is processor time for {TYPICAL_LENGTH} nt."] if timed else [])
-    columns = [_MODEL, *columns]
+    notes, columns = _notes(shown, kept, columns), [_MODEL, *columns]
     return Table.of(kept, columns, "The main results", notes=notes, group="kind", group_titles=KINDS)
 
 
