@@ -25,7 +25,7 @@ PARAMETERS = Column("parameter_count", "Parameters", "count", ascending=True, op
 TYPICAL_LENGTH = 300  # nt, at which a table gives the cost
 TIME = Column(
     "times_rnafold",
-    f"Time, {TYPICAL_LENGTH} nt",
+    f"Time at {TYPICAL_LENGTH}\N{NO-BREAK SPACE}nt",
     "score",
     subheading="× RNAfold’s",
     ascending=True,
