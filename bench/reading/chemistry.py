@@ -12,6 +12,7 @@ from bench.structure.pairs import Pairs, base_advice, end_to_end, is_canonical
 _NEARLY_ALL = 0.75
 _LEAST_GAIN = 0.2
 _FEWEST_CANONICAL_GAINED = 4  # each makes the shifted reading some ten times as likely
+_FEW_PAIRS = 30  # a weak model's may gain so by chance, and then the shift must also find a further true pair
 _FEWEST_SHARED_GAINED = 10  # more than one helix, which a model may well misplace
 _TIMES_AS_MANY_SHARED = 4
 
@@ -25,13 +26,14 @@ def evidence_of_shift(
     """
     line, lengths = f"{'-'.join(sequences)}-", np.array(list(map(len, sequences)))
     pairs = end_to_end(structures, lengths)
+    known = end_to_end(others, lengths) @ [len(line), 1] if others else np.empty(0, int)
+    shared = [int(np.isin((pairs + step) @ [len(line), 1], known).sum()) for step in (0, shift)]
     now, then = (int(is_canonical(line, pairs + step).sum()) for step in (0, shift))
+    if then < now or (len(pairs) <= _FEW_PAIRS and len(known) and shared[1] <= shared[0]):
+        return ""
     if then - now >= max(_FEWEST_CANONICAL_GAINED, _LEAST_GAIN * len(pairs)) and then >= _NEARLY_ALL * len(pairs):
         return f"{now:,} of {len(pairs):,} pairs are canonical as read, and {then:,} once shifted by one"
-    if then < now or not others:
-        return ""
-    known = end_to_end(others, lengths) @ [len(line), 1]
-    now, then = (int(np.isin((pairs + step) @ [len(line), 1], known).sum()) for step in (0, shift))
+    now, then = shared
     if then - now >= max(_FEWEST_SHARED_GAINED, _LEAST_GAIN * len(pairs)) and then >= _TIMES_AS_MANY_SHARED * now:
         return f"{now:,} of {len(pairs):,} pairs are on both sides as read, and {then:,} once shifted by one"
     return ""

@@ -90,6 +90,8 @@ class ReadOptions(ListOptions):
 class MatrixOptions(ListOptions):
     """What a model's numbers mean: how its matrices become pair probabilities, and those become pairs."""
 
+    may_be_shifted: ClassVar[bool] = True  # its matrices come from elsewhere, and may start at the wrong row
+
     # Pairs above this are taken. "validation" takes the best on the validation RNAs, and is the default with `scores`.
     threshold: Annotated[float | Literal["validation"], BeforeValidator(_threshold)] = DEFAULT_THRESHOLD
     scores: bool = False  # the matrices are no probabilities, but scores of any sign or scale; higher means paired

@@ -85,7 +85,11 @@ def test_at_most_15_percent_of_the_front_table_is_empty_and_it_has_one_mark(comm
     cells = [cell for row in table.cells for cell in row[1:]]
     assert sum(cell.value is None for cell in cells) <= 0.15 * len(cells)
     assert {cell.mark for cell in cells} == {"", "†"} and not any(cell.standing for cell in cells)
-    assert len(table.rows) >= 8 and len(table.columns) <= 8 and table.columns[-1].heading == "Time at 300\N{NO-BREAK SPACE}nt"
+    assert (
+        len(table.rows) >= 8
+        and len(table.columns) <= 8
+        and table.columns[-1].heading == "Time at 300\N{NO-BREAK SPACE}nt"
+    )
 
 
 def test_the_conclusion_on_language_models_follows_from_the_families_scores(committed):

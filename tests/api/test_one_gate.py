@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import RNA
 from helpers import write, write_table
+from scipy.sparse import coo_array
 
 import bench
 from bench import Prediction, Rna, UserError
@@ -175,6 +176,18 @@ def test_so_does_every_way_in_for_the_truth(data, monkeypatch, tmp_path):
 
 RNAS = folded(0)
 TRUE = [to_brackets(rna.pairs, len(rna.sequence)) for rna in RNAS]
+
+
+@pytest.mark.parametrize("as_given", [np.asarray, lambda pairs: coo_array(([0.9] * 5, pairs.T), (40, 40))])
+def test_a_weak_models_few_pairs_are_scored_though_a_shift_would_make_them_canonical(as_given):
+    sequence, wrong = (
+        "AAGAGAGAGAGAAAACACACACAC" + "GGGGAAAACCCCAAAA",
+        np.array([(1 + k, 22 - k) for k in range(0, 10, 2)]),
+    )
+    rna = Rna("a", sequence, from_brackets("." * 24 + "((((....))))...."))
+    assert bench.score([rna], [as_given(wrong + 2)]).metrics["bp_f1"].value == 0
+    with pytest.raises(UserError, match="0 of 5 pairs are canonical as read, and 5 once shifted"):
+        bench.score([Rna("a", sequence, wrong[:1] + 1)], [as_given(wrong + 2)])
 
 
 class TestWithoutSequences:

@@ -25,6 +25,8 @@ _OTHER_BASES = [[other for other in range(4) if other != base] for base in range
 class Mapped(LanguageModel, MatrixOptions):
     """A language model as a predictor, whose pair scores are its dependency map."""
 
+    may_be_shifted = False  # bench lays the map out itself
+
     def base_logits(self, queries: Iterable[Query], context: Context) -> Iterator["Tensor"]:
         """For each query in order, the L x 4 logits of A, C, G and U, with nothing masked."""
         raise NotImplementedError

@@ -39,7 +39,7 @@ class Meeting(Tally):
         for base in (0, 1):
             if listed := self._among(lambda one, base=base: one.assumed_base == base):  # type: ignore[misc]
                 check_counting(base, self.label, *listed)
-        if self.options:
+        if self.options and self.options.may_be_shifted:
             self._check_first_row(self.options)
         if self._may_be_roots and self._telling_bases >= _FEWEST_TELLING_BASES:
             raise UserError(

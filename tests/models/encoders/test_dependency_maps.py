@@ -12,7 +12,9 @@ from test_huggingface import ARCHITECTURES, model
 
 from bench.errors import UserError
 from bench.models.base import Context
-from bench.structure import Query
+from bench.models.gate.meeting import Meeting
+from bench.reading.options import MatrixOptions
+from bench.structure import Prediction, Query, Rna
 
 pytestmark = pytest.mark.xdist_group("transformers")
 RNA = Query("x", "GGANAUCCA")
@@ -52,6 +54,18 @@ def test_the_map_of_each_built_in_architecture(architecture):
     assert mapped.terms().chooses_threshold and mapped.terms().protocol == "predictor"
     assert mapped.describe()["encoder"] == model().describe()["encoder"]
     assert model(**mapped.describe()["settings"]).identity() == mapped.identity()
+
+
+def test_a_map_is_never_refused_as_cut_in_the_wrong_place():
+    save_checkpoint("checkpoint")
+    rna = Rna("a", "A" + "GA" * 5 + "AAAC" * 5 + "A", np.array([(1 + 2 * k, 30 - 4 * k) for k in range(5)]))
+    mapped = model(readout="dependency")
+    meetings = [Meeting([rna], options, "map") for options in (mapped, MatrixOptions())]
+    for meeting in meetings:
+        meeting.add("a", Prediction(rna.pairs + 1, decoded=True))
+    meetings[0].check()
+    with pytest.raises(UserError, match="cut in the wrong place"):
+        meetings[1].check()
 
 
 def test_a_twin_has_a_map_and_a_stated_threshold_is_used():
