@@ -26,16 +26,20 @@ def evidence_of_shift(
     """
     line, lengths = f"{'-'.join(sequences)}-", np.array(list(map(len, sequences)))
     pairs = end_to_end(structures, lengths)
-    known = end_to_end(others, lengths) @ [len(line), 1] if others else np.empty(0, int)
-    shared = [int(np.isin((pairs + step) @ [len(line), 1], known).sum()) for step in (0, shift)]
     now, then = (int(is_canonical(line, pairs + step).sum()) for step in (0, shift))
-    if then < now or (len(pairs) <= _FEW_PAIRS and len(known) and shared[1] <= shared[0]):
+    if then < now:
         return ""
-    if then - now >= max(_FEWEST_CANONICAL_GAINED, _LEAST_GAIN * len(pairs)) and then >= _NEARLY_ALL * len(pairs):
+    known = end_to_end(others, lengths) @ [len(line), 1] if others else np.empty(0, int)
+    shared_now, shared_then = (int(np.isin((pairs + step) @ [len(line), 1], known).sum()) for step in (0, shift))
+    gained, least = shared_then - shared_now, _LEAST_GAIN * len(pairs)
+    if len(pairs) <= _FEW_PAIRS and len(known) and gained <= 0:
+        return ""
+    if then - now >= max(_FEWEST_CANONICAL_GAINED, least) and then >= _NEARLY_ALL * len(pairs):
         return f"{now:,} of {len(pairs):,} pairs are canonical as read, and {then:,} once shifted by one"
-    now, then = shared
-    if then - now >= max(_FEWEST_SHARED_GAINED, _LEAST_GAIN * len(pairs)) and then >= _TIMES_AS_MANY_SHARED * now:
-        return f"{now:,} of {len(pairs):,} pairs are on both sides as read, and {then:,} once shifted by one"
+    if gained >= max(_FEWEST_SHARED_GAINED, least) and shared_then >= _TIMES_AS_MANY_SHARED * shared_now:
+        return (
+            f"{shared_now:,} of {len(pairs):,} pairs are on both sides as read, and {shared_then:,} once shifted by one"
+        )
     return ""
 
 
