@@ -137,14 +137,14 @@ def _in_lines(document: Document) -> Iterator[Named]:
         elif name is None:
             if _is_bare_sequence(line):
                 is_list = True
-                yield "", line.text + _bases_in(line.note)
+                yield "", _with_noted_bases(line)
             elif is_list and text[0] not in "#;" and len(_bases_in(text)) >= _LONGER_THAN_A_WORD:
                 raise UserError(
                     f"{place(document.label, number)}: {text[:30]!r} holds more than a sequence; "
                     "give FASTA, a table, or one sequence to a line"
                 )
         elif line.kind == "sequence" and not in_structure:
-            parts += [line.text, _bases_in(line.note)] if line.note else [line.text]
+            parts.append(_with_noted_bases(line))
         elif line.kind == "commentary" and text[0] not in "#;" and not in_structure:
             if text.isalpha() and not parts and len(set(text.upper()) - set(NUCLEOTIDES)) > 3:
                 raise UserError(f"{place(document.label, number, name)}: {text[:20]!r} is not an RNA sequence")
@@ -159,6 +159,11 @@ def _is_bare_sequence(line: Line) -> bool:
     is_named = first != text and not (is_mostly_bases(first) and (text.isupper() or text.islower()))
     is_no_word = (len(text) >= 3 and is_clean(text)) or (len(text) >= 5 and is_mostly_bases(text))
     return line.kind == "sequence" and is_no_word and not is_named
+
+
+def _with_noted_bases(line: Line) -> str:
+    """What was read as the line's note may be the rest of its sequence."""
+    return line.text + _bases_in(line.note) if line.note else line.text
 
 
 def _bases_in(text: str) -> str:
